@@ -1,0 +1,32 @@
+import { checkConfig } from "./checks.js";
+import { interrupt } from "./errors.js";
+import { isObject, toJson } from "./json.js";
+import type { AskRequest, Decision, Pending } from "./pending.js";
+import type { RunNode } from "./run-node.js";
+
+const KINDS = ["question", "approval", "in_doubt"];
+
+/** Gives the recorded decision or, with none, leaves a pending item on the node's scope and rejects. */
+export async function ask(node: RunNode, key: string, request: string | AskRequest): Promise<Decision> {
+  const full = (isObject(request) && "input" in request ? request : { input: request }) as AskRequest;
+  const { kind = "question", tool, toolCallId, input } = full;
+  checkConfig(KINDS.includes(kind), `run.ask: kind must be one of ${KINDS.join(", ")}.`);
+  const path = node.claim(key);
+  const { journal } = node.root;
+  const recorded = journal.recorded(path);
+  if (recorded?.outcome?.type === "done") return toJson(recorded.outcome.value, path) as Decision;
+
+  let pending = recorded?.pending;
+  if (!pending) {
+    pending = toJson<Pending>(
+      { id: node.idFor(path), kind, path, tool, toolCallId, input },
+      `The request at "${path}"`,
+    );
+    journal.append({ type: "ask", path, pending });
+  }
+  // The scope refuses new work once it has a pending item. Let the work that starts beside this ask start first.
+  await undefined;
+  node.scope.pending ??= [];
+  node.scope.pending.push(pending);
+  throw interrupt();
+}

@@ -1,0 +1,149 @@
+import { checkConfig } from "./checks.js";
+import { errorFromInfo, interrupt, isInterrupt, SpineError, toSpineError } from "./errors.js";
+import type { EffectKind } from "./journal-entry.js";
+import { toJson } from "./json.js";
+import type { Recorded } from "./recording.js";
+import type { EffectOptions, Run } from "./run.js";
+import type { RunNode } from "./run-node.js";
+
+export interface EffectSpec {
+  readonly kind: EffectKind;
+  /** With `check`, what must be the same on a replay. */
+  readonly name?: string;
+  readonly check?: number;
+  /** `false` keeps the value out of the journal, and as it is: the work runs again on a replay. */
+  readonly keepValue?: boolean;
+}
+
+export type EffectWork<T> = (node: RunNode, recorded: Recorded | undefined) => T | Promise<T>;
+
+/**
+ * The one way that work enters the journal. Gives what was recorded at `path`; with nothing recorded, runs `work` in a
+ * node of its own and records how it ended.
+ */
+export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSpec, work: EffectWork<T>): Promise<T> {
+  const { journal } = parent.root;
+  const { kind, name, check } = spec;
+  const recorded = journal.recorded(path);
+  if (recorded) {
+    checkReplay(parent, path, spec, recorded);
+    const { outcome } = recorded;
+    if (outcome?.type === "done") return toJson(outcome.value, path) as T;
+    if (outcome) throw errorFromInfo(outcome.error, toJson(outcome.result, path));
+  }
+
+  const node = parent.child(path);
+  journal.append({ type: "start", path, t: journal.now(), kind, name, check });
+  try {
+    const returned = await work(node, recorded);
+    if (node.scope.reason) throw node.scope.reason;
+    if (node.scope.pending) throw interrupt();
+    if (spec.keepValue === false) return returned;
+    const value = toJson(returned, `The result of "${path}"`);
+    journal.append({ type: "done", path, t: journal.now(), value });
+    return toJson(value, path);
+  } catch (error) {
+    if (isPausing(node, error)) {
+      await passPauseUp(node, parent);
+      journal.append({ type: "pause", path, t: journal.now() });
+      throw interrupt();
+    }
+    // Work stopped from above did not fail: it is unfinished, and a resume goes on with it.
+    if (parent.stopped) throw isInterrupt(error) ? parent.stopped : error;
+    const failure = toSpineError(error);
+    const result = kind === "step" ? toJson(failure.result, path) : undefined;
+    journal.append({ type: "error", path, t: journal.now(), error: toJson(failure.toJSON(), path), result });
+    throw error;
+  } finally {
+    node.scope.close();
+  }
+}
+
+/** Once a scope has a pending item it pauses, whatever its code caught, returned or threw. */
+export function isPausing(node: RunNode, error: unknown): boolean {
+  return (node.scope.pending !== undefined || isInterrupt(error)) && !node.stopped;
+}
+
+/** Waits for the siblings still at work in `node`, so that they are recorded, then hands its pending items up. */
+export async function passPauseUp(node: RunNode, parent: RunNode): Promise<void> {
+  node.scope.pending ??= [];
+  await node.scope.idle();
+  parent.scope.pending ??= [];
+  for (const item of node.scope.pending) parent.scope.pending.push(item);
+}
+
+function checkReplay(parent: RunNode, path: string, { kind, name, check }: EffectSpec, { start }: Recorded): void {
+  if (!start || (start.kind === kind && start.name === name && start.check === check)) return;
+  const label = (what: string, which?: string) => (which ? `the ${what} "${which}"` : `a ${what}`);
+  const change =
+    start.kind === kind && start.name === name
+      ? `${label(kind, name)} has a different ${kind === "step" ? "task" : "input"}`
+      : `${label(start.kind, start.name)} is now ${label(kind, name)}`;
+  throw diverged(parent, path, change);
+}
+
+export function diverged(node: RunNode, path: string, change: string): SpineError {
+  node.root.halted ??= new SpineError(
+    "replay_diverged",
+    `The replay diverged at "${path}": ${change}. Resume with the same task and code, and put anything that ` +
+      "varies, such as the time or a random number, inside run.effect.",
+    { context: { path } },
+  );
+  return node.root.halted;
+}
+
+/** What is to become of work that was entered and left no outcome. `undefined` means: run it. */
+export async function settleDoubt(
+  node: RunNode,
+  recorded: Recorded | undefined,
+  request: { input: unknown; tool?: string; toolCallId?: string },
+): Promise<{ result: unknown } | undefined> {
+  if (!recorded?.inDoubt) return undefined;
+  const decision = await node.ask(`@in-doubt:${recorded.entered}`, { kind: "in_doubt", ...request });
+  if ("retry" in decision) return undefined;
+  if ("result" in decision) return decision;
+  throw new SpineError("tool_failed", "This was cut short and not run again, so its outcome is unknown.");
+}
+
+/** Runs code that may have a side effect, between the marks that tell a resume whether its outcome is in doubt. */
+export async function enter<T>(node: RunNode, path: string, work: () => T | Promise<T>): Promise<T> {
+  const { journal } = node.root;
+  journal.append({ type: "enter", path });
+  try {
+    return await work();
+  } finally {
+    if (node.scope.pending) journal.append({ type: "leave", path });
+  }
+}
+
+/** `run.effect`. */
+export async function userEffect<T>(
+  parent: RunNode,
+  key: string,
+  work: (run: Run) => T | Promise<T>,
+  { idempotent = true }: EffectOptions = {},
+): Promise<T> {
+  checkConfig(typeof work === "function", "run.effect needs a key and then a function.");
+  return runEffect(parent, parent.claim(key), { kind: "effect" }, async (node, recorded) => {
+    if (idempotent) return work(node);
+    const given = await settleDoubt(node, recorded, { input: key });
+    return given ? (given.result as T) : enter(node, node.path, () => work(node));
+  });
+}
+
+/** Runs `work` under a signal that a hook put in place of the call's own, and stops waiting for it when that aborts. */
+export async function underSignal<T>(node: RunNode, signal: AbortSignal, work: (node: RunNode) => Promise<T>) {
+  const inner = node.child(node.path);
+  inner.scope.follow(signal);
+  try {
+    inner.checkRunning();
+    const value = await inner.scope.race(work(inner));
+    if (inner.scope.pending) throw interrupt();
+    return value;
+  } catch (error) {
+    if (isPausing(inner, error)) await passPauseUp(inner, node);
+    throw error;
+  } finally {
+    inner.scope.close();
+  }
+}

@@ -1,0 +1,51 @@
+import type { ErrorInfo } from "./errors.js";
+import type { AssistantMessage, Task } from "./messages.js";
+import type { Pending } from "./pending.js";
+import type { FinishReason } from "./provider.js";
+import type { ToolResult } from "./tool.js";
+import type { Usage } from "./usage.js";
+
+interface Event<Type extends string> {
+  readonly type: Type;
+  readonly agent: string;
+  /** The path of that agent's step. It tells apart agents that share a name. */
+  readonly path: string;
+}
+
+interface ModelEvent<Type extends string> extends Event<Type> {
+  /** The same on every event of one model call, and unique in the run. */
+  readonly modelCallId: string;
+}
+
+interface ToolEvent<Type extends string> extends Event<Type> {
+  readonly tool: string;
+  readonly toolCallId: string;
+}
+
+/** What a run tells its caller, as plain JSON. Events carry content; traces do not. */
+export type RunEvent =
+  | (Event<"agent.start"> & { readonly runId: string; readonly input: Task; readonly resumed?: true })
+  | (Event<"agent.end"> & {
+      readonly status: "completed" | "paused" | "failed" | "cancelled";
+      readonly output: string;
+      readonly usage: Usage;
+      readonly error?: ErrorInfo;
+    })
+  | (ModelEvent<"model.start"> & { readonly provider: string; readonly resumed?: true })
+  /** The call starts over: drop the deltas that had its `modelCallId`. */
+  | (ModelEvent<"model.retry"> & { readonly attempt: number; readonly delayMs: number; readonly error?: ErrorInfo })
+  | (ModelEvent<"model.end"> & {
+      readonly message?: AssistantMessage;
+      readonly finishReason?: FinishReason;
+      readonly usage?: Usage;
+      readonly error?: ErrorInfo;
+    })
+  | (ModelEvent<"text.delta"> & { readonly text: string })
+  | (ModelEvent<"reasoning.delta"> & { readonly text: string })
+  /** The structured output so far. It is not validated yet. */
+  | (ModelEvent<"output.partial"> & { readonly value: unknown })
+  | (ToolEvent<"tool.input.delta"> & { readonly modelCallId: string; readonly text: string })
+  | (ToolEvent<"tool.start"> & { readonly input: unknown; readonly resumed?: true })
+  | (ToolEvent<"tool.progress"> & { readonly progress: unknown })
+  | (ToolEvent<"tool.end"> & { readonly result: ToolResult })
+  | (Event<"pause"> & { readonly pending: readonly Pending[] });

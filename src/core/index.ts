@@ -1,0 +1,93 @@
+export type {
+  Agent,
+  AgentResult,
+  CompletedResult,
+  FailedResult,
+  PausedResult,
+  Principal,
+  StepOptions,
+  Unchecked,
+} from "./agent.js";
+export type { Budget, Price } from "./budget.js";
+export {
+  checkAgents,
+  checkConfig,
+  checkCount,
+  checkName,
+  checkProvider,
+  isAgent,
+  isProvider,
+  isTool,
+} from "./checks.js";
+export { diverged, enter, isPausing, runEffect, settleDoubt, underSignal } from "./effect.js";
+export type { ErrorCode, ErrorInfo, SpineErrorOptions } from "./errors.js";
+export {
+  cancelled,
+  errorFromInfo,
+  isInterrupt,
+  isSpineError,
+  messageOf,
+  SpineError,
+  throwIfAborted,
+  toSpineError,
+} from "./errors.js";
+export type { RunEvent } from "./events.js";
+export { Hash, hashOf, randomId } from "./hash.js";
+export { checkHooks, runHooks } from "./hook-chain.js";
+export type { GuardVerdict, Hook, HookCall, HookStep, ModelRequest, Next } from "./hooks.js";
+export { isContentPart } from "./input.js";
+export type { RunState } from "./journal-entry.js";
+export type { JsonObject, JsonSchema, JsonValue } from "./json.js";
+export { isObject, parseJson, toJson, toText } from "./json.js";
+export type {
+  AssistantMessage,
+  ChatMessage,
+  ContentPart,
+  ImagePart,
+  Source,
+  SystemMessage,
+  Task,
+  TextPart,
+  ToolCall,
+  ToolMessage,
+  UserMessage,
+} from "./messages.js";
+export { isAppendOnly, markAppendOnly, textOf } from "./messages.js";
+export type { Spend } from "./meter.js";
+export { missingDependency } from "./peer.js";
+export type { Approval, AskRequest, Decision, Pending } from "./pending.js";
+export type { Performer } from "./performer.js";
+export { anyAgent, ownAgent, reportUsage } from "./performer.js";
+export type {
+  ChatCompletion,
+  ChatCompletionChunk,
+  ChatOptions,
+  FinishReason,
+  LlmProvider,
+  MessageDelta,
+  ResponseFormat,
+  ToolCallDelta,
+  ToolChoice,
+  ToolDefinition,
+} from "./provider.js";
+export type { Recorded } from "./recording.js";
+export type { Factory, FactoryOptions } from "./registry.js";
+export { Registry } from "./registry.js";
+export type { Outcome } from "./results.js";
+export { fieldsSoFar } from "./results.js";
+export type { EffectOptions, MapOptions, NestedStepOptions, Run, RunVariables, Settled } from "./run.js";
+export type { Frame, RunNode } from "./run-node.js";
+export { Scope } from "./scope.js";
+export { Span } from "./span.js";
+export { startStep } from "./start.js";
+export { nestStep } from "./step.js";
+export type { RunStream } from "./stream.js";
+export { stream } from "./stream.js";
+export { sleep } from "./timer.js";
+export type { Tool, ToolContext, ToolResult, ToolTraits } from "./tool.js";
+export type { TraceEvent, TraceSink } from "./trace.js";
+export { InProcessPrivacyTraceSink, traceSinks } from "./trace.js";
+export type { OpenCall, Transcript } from "./transcript.js";
+export { OUTCOME_UNKNOWN } from "./transcript.js";
+export type { Usage } from "./usage.js";
+export { addUsage, noUsage } from "./usage.js";

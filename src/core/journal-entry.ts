@@ -1,0 +1,63 @@
+import type { FailedResult } from "./agent.js";
+import type { ErrorInfo } from "./errors.js";
+import type { ChatMessage, Task } from "./messages.js";
+import type { Spend } from "./meter.js";
+import type { Pending } from "./pending.js";
+
+/** The version of the entries below. A change that an older reader would misread needs a new one. */
+export const JOURNAL_VERSION = 1;
+
+export type EffectKind = "step" | "model" | "tool" | "effect" | "map";
+
+/** The first entry of every journal. */
+export interface RunHeader {
+  readonly type: "run";
+  readonly version: number;
+  readonly runId: string;
+  readonly nonce: string;
+  readonly agent: string;
+  readonly task: Task;
+  readonly history?: readonly ChatMessage[];
+  readonly principalId?: string;
+  /** Milliseconds since 1970. */
+  readonly createdAt: number;
+}
+
+/** `t` is the run's own clock, in milliseconds. It stands still while no process runs the run. */
+export type JournalEntry =
+  | RunHeader
+  /** Work began, or began again. `check` is a hash of its input, to catch a replay that has diverged. */
+  | {
+      readonly type: "start";
+      readonly path: string;
+      readonly t: number;
+      readonly kind: EffectKind;
+      readonly name?: string;
+      readonly check?: number;
+    }
+  | { readonly type: "done"; readonly path: string; readonly t: number; readonly value?: unknown }
+  | {
+      readonly type: "error";
+      readonly path: string;
+      readonly t: number;
+      readonly error: ErrorInfo;
+      readonly result?: FailedResult;
+    }
+  | { readonly type: "pause"; readonly path: string; readonly t: number }
+  /** A side effect may have happened from here on. */
+  | { readonly type: "enter"; readonly path: string }
+  /** The code that was entered has paused by itself, so nothing about it is in doubt. */
+  | { readonly type: "leave"; readonly path: string }
+  /** Its decision is a `done` entry at the same path. */
+  | { readonly type: "ask"; readonly path: string; readonly pending: Pending }
+  /** A model call that failed has no `spend`; an agent that reports its own usage has no `modelCall`. */
+  | { readonly type: "spend"; readonly path: string; readonly modelCall?: true; readonly spend?: Spend }
+  | { readonly type: "guards"; readonly path: string; readonly names: readonly string[] }
+  | { readonly type: "variable"; readonly key: string; readonly value?: unknown };
+
+/** A paused run, as plain JSON. */
+export interface RunState {
+  readonly version: number;
+  readonly runId: string;
+  readonly entries: readonly JournalEntry[];
+}

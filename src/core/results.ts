@@ -1,0 +1,43 @@
+import type { CompletedResult, FailedResult } from "./agent.js";
+import { SpineError, toSpineError } from "./errors.js";
+import type { ChatMessage } from "./messages.js";
+import type { Frame, RunNode } from "./run-node.js";
+
+/** What every result has. */
+export function resultFields(runId: string, { agent, meter }: Frame, output: string, messages: ChatMessage[]) {
+  const fields = { agent, runId, output, usage: meter.usage, messages };
+  const { costUsd } = meter;
+  return costUsd === undefined ? fields : { ...fields, costUsd };
+}
+
+/** The fields of a step that stops before its end. */
+export function fieldsSoFar(runId: string, frame: Frame, paused: boolean) {
+  return resultFields(runId, frame, frame.transcript.outputSoFar(), frame.transcript.messagesSoFar(paused));
+}
+
+/** How an agent's work ended. `agent` is given when another agent answered. */
+export interface Outcome {
+  readonly output: string;
+  readonly value: unknown;
+  readonly agent?: string;
+}
+
+export function completed(node: RunNode, { output, value, agent }: Outcome, messages: ChatMessage[]): CompletedResult {
+  const fields = resultFields(node.runId, node.frame, output, messages);
+  return { status: "completed", ok: true, ...fields, agent: agent ?? fields.agent, value };
+}
+
+/**
+ * The error of a step, with the step's work so far as its `result`. It is always a new error: the one that was thrown
+ * may be shared by other steps, or by other runs.
+ */
+export function failed(node: RunNode, thrown: unknown): SpineError & { result: FailedResult } {
+  const error = node.stopped ?? toSpineError(thrown);
+  const info = { ...error.toJSON(), context: { agent: node.agent, ...error.context } };
+  const status = info.code === "cancelled" ? "cancelled" : "failed";
+  const result: FailedResult = { status, ok: false, ...fieldsSoFar(node.runId, node.frame, false), error: info };
+  const isSubclass = error.constructor.name !== SpineError.name;
+  const copy = new SpineError(info.code, info.message, { ...info, cause: isSubclass ? error : error.cause, result });
+  copy.stack = error.stack;
+  return copy as SpineError & { result: FailedResult };
+}

@@ -1,0 +1,129 @@
+import type { AgentResult, StepOptions } from "./agent.js";
+import { checkConfig } from "./checks.js";
+import { diverged, runEffect } from "./effect.js";
+import { isInterrupt, SpineError } from "./errors.js";
+import { hashOf, randomId } from "./hash.js";
+import { NO_HOOKS } from "./hook-chain.js";
+import { checkTask } from "./input.js";
+import { Journal } from "./journal.js";
+import { JOURNAL_VERSION } from "./journal-entry.js";
+import { isObject, toJson } from "./json.js";
+import type { Task } from "./messages.js";
+import { Meter } from "./meter.js";
+import { NO_OBSERVERS } from "./observers.js";
+import type { Performer } from "./performer.js";
+import { fieldsSoFar } from "./results.js";
+import { escapeKey, type Frame, RunNode } from "./run-node.js";
+import { Scope } from "./scope.js";
+import { defaultKey, nestStep, openFrame, runStep, type StepExtras } from "./step.js";
+import { Transcript } from "./transcript.js";
+
+/** Where every public `step` leads. Starts a run or, given `options.run`, joins one. */
+export async function startStep(
+  performer: Performer,
+  task: Task,
+  options: StepOptions = {},
+  extras: StepExtras = {},
+): Promise<AgentResult> {
+  checkConfig(isObject(options as unknown), "The options of a step must be an object.");
+  checkConfig(
+    !options.signal || typeof options.signal.addEventListener === "function",
+    "signal must be an AbortSignal, such as controller.signal.",
+  );
+  const parent = options.run as RunNode | undefined;
+  if (!parent) return runRoot(performer, task, options, extras);
+
+  const { handed } = parent;
+  if (handed?.options === options && !handed.taken && parent.agent === performer.name && parent.input === task) {
+    // These options were made for this very step, so its node is ready and already announced.
+    handed.taken = true;
+    return performer.perform(parent);
+  }
+  // What a wrapper passes on unchanged is inherited anyway, and must not be added twice.
+  const added = <Key extends "onEvent" | "trace" | "signal">(key: Key) =>
+    options[key] === handed?.options[key] ? undefined : options[key];
+  const own = { ...options, onEvent: added("onEvent"), trace: added("trace"), signal: added("signal") };
+  const key = parent.uniqueKey(`@${defaultKey(performer.name, checkTask(task, undefined))}`);
+  return nestStep(parent, performer, task, own, { key, ...extras });
+}
+
+async function runRoot(performer: Performer, task: Task, options: StepOptions, extras: StepExtras) {
+  checkTask(task, options.history);
+  const journal = openJournal(performer.name, task, options);
+  const { runId, agent, history } = journal.header;
+  const outside = outsideNode(journal, options);
+  const path = escapeKey(performer.name);
+  if (agent !== performer.name) throw diverged(outside, path, `the run belongs to the agent "${agent}"`);
+  if (options.decisions) journal.decide(options.decisions);
+
+  let frame = outside.frame;
+  const spec = { kind: "step", name: agent, check: hashOf(task).number, keepValue: false } as const;
+  try {
+    return await runEffect(outside, path, spec, (node, recorded) => {
+      openFrame(node, agent, task, { ...options, history }, extras);
+      frame = node.frame;
+      return runStep(node, performer, options.hooks, recorded);
+    });
+  } catch (error) {
+    if (!isInterrupt(error)) throw error;
+    if (!outside.scope.pending?.length) {
+      throw new SpineError(
+        "invalid_result",
+        `"${agent}" threw the pause of another run. Use the run that it is given.`,
+      );
+    }
+    const pending = toJson(outside.scope.pending, path).sort((a, b) => comparePaths(a.path, b.path));
+    const state = journal.toState();
+    frame.observers.emit?.({ type: "pause", agent, path, pending });
+    return { status: "paused", ok: false, ...fieldsSoFar(runId, frame, true), pending, state } as const;
+  }
+}
+
+/** By structure, so the order of pending items does not depend on timing. */
+const comparePaths = (a: string, b: string) => a.localeCompare(b, "en", { numeric: true });
+
+function openJournal(agent: string, task: Task, { resume, runId, history, principal }: StepOptions): Journal {
+  checkConfig(runId === undefined || (typeof runId === "string" && runId), "runId must be a non-empty string.");
+  checkConfig(!principal || typeof principal.id === "string", "principal must be { id, scopes }, with a string id.");
+  if (resume === undefined) {
+    const nonce = randomId();
+    return Journal.begin({
+      type: "run",
+      version: JOURNAL_VERSION,
+      runId: runId ?? randomId(),
+      nonce,
+      agent,
+      task,
+      history: history?.slice(),
+      principalId: principal?.id,
+      createdAt: Date.now(),
+    });
+  }
+  const journal = Journal.fromState(resume);
+  if (journal.header.principalId !== principal?.id) {
+    throw new SpineError(
+      "wrong_principal",
+      "This run belongs to another principal. Resume it as the one who began it.",
+    );
+  }
+  return journal;
+}
+
+/** The node that stands for the caller, above the first step. */
+function outsideNode(journal: Journal, { principal }: StepOptions): RunNode {
+  const transcript = new Transcript("", [], true);
+  const meter = new Meter("", -1, undefined);
+  const observers = NO_OBSERVERS;
+  const frame: Frame = {
+    agent: "",
+    path: "",
+    context: undefined,
+    principal,
+    meter,
+    observers,
+    handoffs: 0,
+    transcript,
+  };
+  const root = { journal, spans: 0, halted: undefined };
+  return new RunNode({ root, frame, hooks: NO_HOOKS, transcript, spanId: undefined }, "", new Scope());
+}
