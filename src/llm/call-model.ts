@@ -1,0 +1,209 @@
+import {
+  type AssistantMessage,
+  addUsage,
+  type ChatCompletion,
+  type ChatMessage,
+  type ChatOptions,
+  checkProvider,
+  type FinishReason,
+  type LlmProvider,
+  type ModelRequest,
+  type RunNode,
+  runEffect,
+  runHooks,
+  SpineError,
+  type Transcript,
+  textOf,
+  toSpineError,
+  type Usage,
+  underSignal,
+} from "../core/index.js";
+import type { CallIds } from "./call-ids.js";
+import { assistantMessage, ChunkJoiner, toolCall } from "./completion.js";
+import { ModelReport } from "./model-report.js";
+import { partialReader } from "./partial-output.js";
+import { withRetries } from "./retry.js";
+
+export interface ModelCall {
+  readonly provider: LlmProvider;
+  readonly messages: readonly ChatMessage[];
+  readonly options: ChatOptions;
+  readonly ids: CallIds;
+  /** Given when the answer is JSON: turns the JSON so far into the `value` of an `output.partial` event. */
+  readonly unwrap?: (partial: unknown) => unknown;
+}
+
+/** What the journal keeps of a model call. */
+export interface Reply {
+  readonly message: AssistantMessage;
+  readonly finishReason: FinishReason;
+  readonly rawFinishReason?: string;
+}
+
+type Request = Pick<ModelRequest, "provider" | "messages" | "options" | "stream">;
+
+const MODEL_EFFECT = { kind: "model" } as const;
+
+/** Every model call of a run: journal → hooks( budget → retries( provider ) ) → record. */
+export function callModel(parent: RunNode, key: string, call: ModelCall): Promise<Reply> {
+  return runEffect(parent, parent.claim(key), MODEL_EFFECT, async (node, recorded) => {
+    const { emit, trace } = node.frame.observers;
+    const { provider, messages, options, ids } = call;
+    const report =
+      (emit || trace) && new ModelReport(node, ids, provider.name, messages.length, recorded !== undefined);
+    const exchange = new Exchange(call, parent.transcript, report);
+    if (report) {
+      node.scope.onCancel((reason) => {
+        exchange.settle?.();
+        report.fail(reason);
+      });
+    }
+    try {
+      const request = { provider, messages, options, stream: emit !== undefined };
+      const hooked = node.hooks.model.length > 0;
+      const completion = await (hooked
+        ? exchange.viaHooks(node, request)
+        : exchange.send(node, request, parent.signal));
+      const reply = toReply(completion, call);
+      parent.transcript.partial = "";
+      report?.succeed(reply.message, reply.finishReason);
+      return reply;
+    } catch (error) {
+      report?.fail(toSpineError(error));
+      throw error;
+    }
+  });
+}
+
+/** The requests that one model call makes: one, unless it is retried. */
+class Exchange {
+  /** Counts the usage that a stream has reported so far. For when the run cannot wait for its end. */
+  settle: (() => void) | undefined;
+  readonly #call: ModelCall;
+  readonly #transcript: Transcript;
+  readonly #report: ModelReport | undefined;
+  #sent = false;
+
+  constructor(call: ModelCall, transcript: Transcript, report: ModelReport | undefined) {
+    this.#call = call;
+    this.#transcript = transcript;
+    this.#report = report;
+  }
+
+  viaHooks(node: RunNode, request: Request): Promise<ChatCompletion> {
+    const { signal, agent } = node;
+    return runHooks<ModelRequest, ChatCompletion>(
+      node.hooks.model,
+      "model",
+      { ...request, agent, signal, run: node },
+      node,
+      (final, at) => {
+        checkProvider(final.provider, "A model hook's request");
+        if (final.signal === signal) return this.send(at, final, signal);
+        return underSignal(at, final.signal, (inner) => this.send(inner, final, inner.signal));
+      },
+    );
+  }
+
+  send(node: RunNode, request: Request, signal: AbortSignal): Promise<ChatCompletion> {
+    node.checkRunning();
+    node.frame.meter.admit("modelCalls");
+    node.root.journal.append({ type: "spend", path: node.frame.path, modelCall: true });
+    if (this.#sent) this.#startOver(0);
+    this.#sent = true;
+
+    const { provider, options } = request;
+    if (provider.maxRetries === undefined) return this.#attempt(node, request, { ...options, signal });
+    // Retrying here, not in the provider, also covers a stream that fails midway, and tells the listeners.
+    const attempt = () => {
+      node.checkRunning();
+      return this.#attempt(node, request, { ...options, signal, maxRetries: 0 });
+    };
+    const maxRetries = options.maxRetries ?? provider.maxRetries;
+    return withRetries(attempt, { maxRetries, signal, onRetry: (error, delayMs) => this.#startOver(delayMs, error) });
+  }
+
+  #startOver(delayMs: number, error?: SpineError): void {
+    this.#transcript.partial = "";
+    this.#report?.retry(delayMs, error);
+  }
+
+  async #attempt(node: RunNode, { provider, messages, stream }: Request, options: ChatOptions) {
+    try {
+      if (stream && provider.stream) return await this.#read(node, provider, provider.stream(messages, options));
+      const completion = await provider.chat(messages, options);
+      this.#spend(node, provider, completion?.model, completion?.usage);
+      return completion;
+    } catch (error) {
+      throw toSpineError(error, "provider_failed");
+    }
+  }
+
+  async #read(node: RunNode, provider: LlmProvider, chunks: ReturnType<NonNullable<LlmProvider["stream"]>>) {
+    const { unwrap } = this.#call;
+    const { pace } = node.frame.observers;
+    const readPartial = unwrap && (await partialReader());
+    const joiner = new ChunkJoiner();
+    let spent = false;
+    const settle = (finished = false) => {
+      if (!spent && (finished || joiner.usage)) this.#spend(node, provider, joiner.model, joiner.usage);
+      spent = true;
+    };
+    this.settle = settle;
+    try {
+      for await (const chunk of chunks) {
+        if (node.scope.reason) throw node.scope.reason;
+        const delta = joiner.add(chunk);
+        if (!delta) continue;
+        this.#transcript.partial = joiner.content;
+        this.#report?.delta(node, delta, joiner);
+        if (readPartial && delta.content) this.#report?.partial(node, unwrap(readPartial(joiner.content)));
+        const behind = pace?.();
+        if (behind) await behind;
+      }
+      const completion = joiner.finish(provider.name);
+      settle(true);
+      return completion;
+    } finally {
+      settle();
+    }
+  }
+
+  #spend(node: RunNode, provider: LlmProvider, model: string | undefined, reported: Usage | undefined): void {
+    const usage = reported ? addUsage(reported, {}) : undefined;
+    const asked = provider.model ?? provider.name;
+    const spend = { models: model && model !== asked ? [model, asked] : [asked], usage };
+    node.frame.meter.spend(spend);
+    node.root.journal.append({ type: "spend", path: node.frame.path, spend });
+    this.#report?.used(usage, spend.models[0]);
+  }
+}
+
+const FINISH_REASONS: readonly string[] = ["stop", "tool_calls", "length", "content_filter", "other"];
+
+/** Reads a completion that a third party or a hook may have made. */
+function toReply(completion: ChatCompletion | undefined, { provider, ids }: ModelCall): Reply {
+  const choice = completion?.choices?.[0];
+  if (!choice?.message) {
+    throw new SpineError(
+      "bad_response",
+      `The provider "${provider.name}", or a model hook, gave no message. It must return { choices: [{ message }] }.`,
+    );
+  }
+  const { message, finish_reason: given } = choice;
+  let calls = message.tool_calls;
+  if (calls) {
+    const earlier = new Set<string>();
+    calls = calls.map((call) => {
+      const id = ids.choose(call.id, earlier);
+      earlier.add(id);
+      return toolCall(id, call.function?.name ?? "", call.function?.arguments);
+    });
+  }
+  const known = FINISH_REASONS.includes(given);
+  return {
+    message: assistantMessage({ ...message, content: textOf(message.content), tool_calls: calls }),
+    finishReason: known ? given : !given && calls?.length ? "tool_calls" : "other",
+    rawFinishReason: choice.raw_finish_reason ?? (known ? undefined : (given ?? undefined)),
+  };
+}

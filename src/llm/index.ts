@@ -1,0 +1,12 @@
+export { CallIds } from "./call-ids.js";
+export type { ModelCall, Reply } from "./call-model.js";
+export { callModel } from "./call-model.js";
+export { assistantMessage, ChunkJoiner, toolCall } from "./completion.js";
+export { HistoryReader } from "./history-reader.js";
+export { MockProvider } from "./mock-provider.js";
+export type { ScriptedMessage, ScriptedToolCall } from "./offline-reply.js";
+export { llmProviders } from "./registry.js";
+export { sampleValue } from "./sample-value.js";
+export type { Script, ScriptedReply, ScriptedRequest, ScriptFunction } from "./scripted-provider.js";
+export { ScriptedProvider } from "./scripted-provider.js";
+export { withProvider } from "./with-provider.js";

@@ -1,0 +1,36 @@
+import { isSpineError, type SpineError, sleep, throwIfAborted } from "../core/index.js";
+
+/** A server that asks for a longer wait gets none: the caller has the error, with `context.retryAfterMs`. */
+const LONGEST_WAIT_MS = 60_000;
+
+export interface RetryOptions {
+  readonly maxRetries: number;
+  readonly signal?: AbortSignal;
+  readonly onRetry?: (error: SpineError, delayMs: number) => void;
+}
+
+/**
+ * The one retry policy for model calls: retryable errors only, after a jittered backoff that is never shorter than
+ * the delay the server stated. cockatiel gives the delays; its own retry loop would sleep through an abort.
+ */
+export async function withRetries<T>(attempt: () => Promise<T>, { maxRetries, signal, onRetry }: RetryOptions) {
+  let delays: Iterator<number, never> | undefined;
+  for (let retries = 0; ; retries++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      throwIfAborted(signal);
+      if (retries >= maxRetries || !isSpineError(error) || !error.retryable) throw error;
+      const { retryAfterMs } = error.context;
+      const stated = typeof retryAfterMs === "number" && retryAfterMs >= 0 ? retryAfterMs : undefined;
+      if (stated !== undefined && stated > LONGEST_WAIT_MS) throw error;
+      delays ??= (await import("./backoff.js")).delaysMs();
+      const backoff = delays.next().value;
+      // Clients that were all told the same delay should not all come back at the same moment.
+      const delayMs =
+        stated === undefined ? backoff : Math.ceil(stated + Math.min(backoff, stated / 4) * Math.random());
+      onRetry?.(error, delayMs);
+      await sleep(delayMs, signal);
+    }
+  }
+}

@@ -1,0 +1,16 @@
+export { CalcTool } from "./calc-tool.js";
+export type { CallToolOptions, CallToolResult } from "./call-tool.js";
+export { callTool } from "./call-tool.js";
+export { EchoTool } from "./echo-tool.js";
+export type { Invocation } from "./execute.js";
+export { executeTool } from "./execute.js";
+export type { FunctionTool, FunctionToolOptions } from "./function-tool.js";
+export { functionTool } from "./function-tool.js";
+export { toolRegistry } from "./registry.js";
+export type { CompiledSchema, Parsed, Schema, StandardSchema } from "./schema.js";
+export { compileSchema, plainSchema } from "./schema.js";
+export { checkSchema, readArguments, toolDefinition, writeArguments } from "./tool-input.js";
+export type { ToolResultFields } from "./tool-result.js";
+export { errorResult, toolResult } from "./tool-result.js";
+export { Toolbox } from "./toolbox.js";
+export { withTraits } from "./traits.js";

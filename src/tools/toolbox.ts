@@ -1,0 +1,50 @@
+import { checkConfig, isTool, SpineError, type Tool, type ToolCall, type ToolDefinition } from "../core/index.js";
+import type { Invocation } from "./execute.js";
+import { shorten } from "./schema.js";
+import { invalidArguments, readArguments, toolDefinition } from "./tool-input.js";
+
+const NAMES_SHOWN = 20;
+
+/** The tools of one agent, by name. */
+export class Toolbox {
+  readonly tools: readonly Tool[];
+  readonly definitions: readonly ToolDefinition[];
+  readonly #byName = new Map<string, Tool>();
+
+  constructor(agent: string, tools: readonly Tool[]) {
+    checkConfig(Array.isArray(tools), `"${agent}" needs an array of tools. It may be empty.`);
+    for (const [index, tool] of tools.entries()) {
+      checkConfig(
+        isTool(tool),
+        `Tool ${index} of "${agent}" is not a tool. Use functionTool() for a function, and new AgentTool() for an agent.`,
+      );
+      if (this.#byName.has(tool.name)) {
+        const message = `"${agent}" has two tools named "${tool.name}". Rename one with withTraits(tool, { name }).`;
+        throw new SpineError("duplicate_name", message, { context: { name: tool.name } });
+      }
+      this.#byName.set(tool.name, tool);
+    }
+    this.tools = [...tools];
+    this.definitions = tools.map(toolDefinition);
+  }
+
+  get(name: string): Tool | undefined {
+    return this.#byName.get(name);
+  }
+
+  /** What a model's call asks for, or why it cannot run. */
+  read({ id, function: { name, arguments: text } }: ToolCall): Invocation {
+    const tool = this.#byName.get(name);
+    if (!tool) return { id, name, input: text, entered: false, fault: this.#unknown(name) };
+    const parsed = readArguments(tool, text);
+    if (parsed.fault === undefined) return { id, name, input: parsed.value, entered: false, tool };
+    return { id, name, input: text, entered: false, tool, fault: invalidArguments(name, parsed.fault) };
+  }
+
+  #unknown(name: string): SpineError {
+    const names = this.tools.slice(0, NAMES_SHOWN).map((tool) => tool.name);
+    if (this.tools.length > NAMES_SHOWN) names.push(`and ${this.tools.length - NAMES_SHOWN} more`);
+    const choices = names.length > 0 ? `Choose one of ${names.join(", ")}.` : "There are no tools: answer in text.";
+    return new SpineError("unknown_tool", `Unknown tool "${shorten(name, 80)}". ${choices}`);
+  }
+}
