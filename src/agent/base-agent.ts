@@ -1,0 +1,46 @@
+import {
+  type Agent,
+  type AgentResult,
+  checkHooks,
+  checkName,
+  type Hook,
+  type Outcome,
+  ownAgent,
+  type Performer,
+  type RunNode,
+  type StepOptions,
+  startStep,
+  type Task,
+  type Unchecked,
+} from "../core/index.js";
+
+export interface AgentOptions<Context = Unchecked> {
+  /** Tells a model what the agent is for, when it is a tool or the target of a handoff. */
+  readonly description?: string;
+  /** Wrap this agent alone. Only their guards reach the agents nested in it. */
+  readonly hooks?: readonly Hook<Context>[];
+}
+
+/** What the built-in agents share: `step` runs `act` inside the run's machinery. */
+export abstract class BaseAgent<Value, Context> implements Agent<Value, Context> {
+  readonly name: string;
+  readonly description?: string;
+  readonly #performer: Performer;
+
+  /** @internal */
+  constructor(name: string, options: AgentOptions<Context>, act: (node: RunNode) => Promise<Outcome>) {
+    this.name = checkName(name, "An agent");
+    this.description = options.description;
+    this.#performer = ownAgent(name, [...checkHooks(options.hooks)], act);
+  }
+
+  step(task: Task, options?: StepOptions<Context>): Promise<AgentResult<Value>> {
+    return startStep(this.#performer, task, options) as Promise<AgentResult<Value>>;
+  }
+}
+
+/** Ends a step whose answer is not in its transcript yet. */
+export function answer({ transcript }: RunNode, output: string, value: unknown): Outcome {
+  transcript.messages.push({ role: "assistant", content: output });
+  return { output, value };
+}

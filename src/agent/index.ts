@@ -1,0 +1,14 @@
+export { AgentTool } from "./agent-tool.js";
+export type { AgentOptions } from "./base-agent.js";
+export { answer, BaseAgent } from "./base-agent.js";
+export type { FromContext } from "./from-context.js";
+export { FunctionAgent } from "./function-agent.js";
+export type { FunctionCallingAgentOptions, LlmAgentOptions } from "./function-calling-agent.js";
+export { FunctionCallingAgent, LlmAgent } from "./function-calling-agent.js";
+export type { LlmToolPolicyOptions } from "./llm-tool-policy.js";
+export { LlmToolPolicy } from "./llm-tool-policy.js";
+export { agentRegistry, toolPolicies } from "./registries.js";
+export { SyntaxToolPolicy } from "./syntax-tool-policy.js";
+export type { Action, PolicyStep, PolicyView, ToolPolicy } from "./tool-policy.js";
+export type { ToolUsingAgentOptions } from "./tool-using-agent.js";
+export { ToolUsingAgent } from "./tool-using-agent.js";

@@ -1,0 +1,68 @@
+import { type Agent, type Outcome, type RunNode, SpineError, type ToolResult } from "../core/index.js";
+import type { Reply } from "../llm/index.js";
+import type { Invocation, Toolbox } from "../tools/index.js";
+import type { Conversation } from "./conversation.js";
+import { checkFinish, invalidOutput, tooManyInvalidCalls } from "./failures.js";
+import { handOff } from "./handoff.js";
+import type { OutputFormat } from "./output-format.js";
+import { runTurn } from "./turn.js";
+
+export const DEFAULT_MAX_STEPS = 50;
+export const DEFAULT_MAX_REPAIRS = 3;
+
+export interface Loop {
+  readonly conversation: Conversation;
+  readonly toolbox: Toolbox;
+  readonly maxSteps: number;
+  readonly maxRepairs: number;
+  /** Asks the model, or the policy, what to do next. */
+  decide(step: number): Promise<Reply>;
+  /** Hears the result of each call, in the order of the calls. */
+  onResult?(call: Invocation, result: ToolResult): void;
+  readonly output?: OutputFormat;
+  /** By the name of the tool that leads to each. */
+  readonly handoffs?: ReadonlyMap<string, Agent>;
+}
+
+/** The one loop: decide, run the calls, and again, until there is an answer. */
+export async function runLoop(node: RunNode, loop: Loop): Promise<Outcome> {
+  const { conversation, toolbox, output, maxSteps, maxRepairs } = loop;
+  let faultsInARow = 0;
+
+  for (let step = 0; step < maxSteps; step++) {
+    const reply = await loop.decide(step);
+    const calls = reply.message.tool_calls?.map((call) => toolbox.read(call));
+    conversation.add(reply.message);
+    node.transcript.openCalls = calls;
+    checkFinish(node.agent, reply);
+
+    if (!calls) {
+      const text = reply.message.content ?? "";
+      const read = output ? await output.read(text) : { output: text, value: text };
+      if (!("fault" in read)) return read;
+      if (++faultsInARow > maxRepairs) throw invalidOutput(node.agent, read.fault);
+      const content = `That answer does not fit the schema: ${read.fault}. Reply with the corrected JSON only.`;
+      conversation.add({ role: "user", content });
+      continue;
+    }
+
+    const turn = await runTurn(node, step, calls, loop);
+    if (turn.final) return finalAnswer(node.agent, turn.final, output);
+    if (turn.handoff) return handOff(node, turn.handoff, maxSteps);
+    faultsInARow = turn.fault ? faultsInARow + 1 : 0;
+    if (faultsInARow > maxRepairs) throw tooManyInvalidCalls(node.agent, faultsInARow, turn.fault);
+  }
+  throw new SpineError(
+    "max_steps",
+    `"${node.agent}" reached maxSteps (${maxSteps}) with no answer. Raise maxSteps, or give it a smaller task.`,
+    { context: { maxSteps } },
+  );
+}
+
+/** The result of an `endsRun` tool, as the agent's answer. */
+async function finalAnswer(agent: string, result: ToolResult, output: OutputFormat | undefined): Promise<Outcome> {
+  if (!output) return { output: result.output, value: result.output };
+  const read = await output.read(result.value === undefined ? result.output : JSON.stringify(result.value));
+  if ("fault" in read) throw invalidOutput(agent, `the tool "${result.tool}" ended the run, but ${read.fault}`);
+  return { output: result.output, value: read.value };
+}

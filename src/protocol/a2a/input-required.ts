@@ -1,0 +1,70 @@
+import {
+  type AskRequest,
+  type Decision,
+  isObject,
+  type JsonValue,
+  type Pending,
+  SpineError,
+  toText,
+} from "../../core/index.js";
+import { dataIn, textIn } from "./parts.js";
+import type { A2AMessage, A2APart } from "./seam.js";
+
+// A pause crosses A2A as "input required". Any peer can read its text and answer in text. Between two spineagent
+// ends, data parts also carry `{ pending }` one way and `{ decisions }` the other, so that each item keeps its kind.
+
+export function pauseMessage(pending: readonly Pending[]): A2AMessage {
+  const lines = pending.map(({ kind, tool, input }) => {
+    const shown = toText(input, "A pending input");
+    if (kind === "question") return shown;
+    return kind === "approval"
+      ? `Approve ${tool ?? "this"}: ${shown}? (yes or no)`
+      : `Run ${tool ?? "this"} again: ${shown}? (yes or no)`;
+  });
+  // The path shows how the agent is built, which is not the caller's business.
+  const items = pending.map(({ path: _path, ...item }) => item);
+  return { role: "agent", parts: [{ text: lines.join("\n") }, { data: { pending: items } as JsonValue }] };
+}
+
+/** The decisions in a caller's reply. Plain text answers the first pending item. */
+export function readDecisions(parts: readonly A2APart[], [first]: readonly Pending[]): Record<string, Decision> {
+  const data = dataIn(parts);
+  if (isObject(data) && isObject(data.decisions)) return data.decisions as Record<string, Decision>;
+  if (!first) return {};
+  const text = textIn(parts);
+  if (first.kind === "question") return { [first.id]: { answer: text } };
+  const word = text.trim().toLowerCase();
+  if (word === "no") return { [first.id]: { approved: false } };
+  if (word === "yes") return { [first.id]: first.kind === "approval" ? { approved: true } : { retry: true } };
+  throw new SpineError("invalid_decision", 'This task waits for an approval. Answer "yes" or "no".');
+}
+
+export interface RemoteRequest {
+  /** The peer's id for the item. A peer that asks in plain text has none. */
+  readonly id?: string;
+  readonly request: AskRequest;
+}
+
+const KINDS: readonly unknown[] = ["approval", "question", "in_doubt"];
+
+/** What a peer's "input required" asks for. */
+export function readRequests({ parts = [] }: Partial<A2AMessage> = {}): RemoteRequest[] {
+  const data = dataIn(parts);
+  const items: unknown[] = isObject(data) && Array.isArray(data.pending) ? data.pending : [];
+  const isItem = (item: unknown): item is Pending =>
+    isObject(item) && typeof item.id === "string" && KINDS.includes(item.kind);
+  if (items.length === 0 || !items.every(isItem)) return [{ request: { kind: "question", input: textIn(parts) } }];
+  return items.map(({ id, kind, tool, toolCallId, input = null }) => ({
+    id,
+    request: { kind, tool, toolCallId, input },
+  }));
+}
+
+export function decisionParts(answered: readonly (RemoteRequest & { decision: Decision })[]): A2APart[] {
+  const [first] = answered;
+  if (first && first.id === undefined) {
+    const { decision } = first;
+    return [{ text: "answer" in decision ? toText(decision.answer, "An answer") : "The user declined to answer." }];
+  }
+  return [{ data: { decisions: Object.fromEntries(answered.map(({ id, decision }) => [id, decision])) } }];
+}

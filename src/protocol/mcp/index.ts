@@ -1,0 +1,14 @@
+export type { McpClientToolOptions } from "./mcp-client-tool.js";
+export { McpClientTool } from "./mcp-client-tool.js";
+export { OfflineMcpStub } from "./offline-mcp-stub.js";
+export type {
+  McpCallOptions,
+  McpClient,
+  McpContent,
+  McpHandler,
+  McpHandlerContext,
+  McpProgress,
+  McpServer,
+  McpTool,
+  McpToolResult,
+} from "./seam.js";
