@@ -1,4 +1,4 @@
-import { type ChatMessage, markAppendOnly, type Transcript } from "../core/index.js";
+import { type ChatMessage, markAppendOnly, type RunNode, type Transcript } from "../core/index.js";
 import { CallIds } from "../llm/index.js";
 
 /** The messages of a step in the loop. Adding one takes the same time however many there are. */
@@ -8,10 +8,10 @@ export class Conversation {
   readonly ids: CallIds;
   readonly #transcript: Transcript;
 
-  constructor(transcript: Transcript, instructions?: string) {
+  constructor({ transcript, path }: RunNode, instructions?: string) {
     const system: ChatMessage[] = instructions ? [{ role: "system", content: instructions }] : [];
     this.request = markAppendOnly(system.concat(transcript.history, transcript.messages));
-    this.ids = new CallIds(transcript.history);
+    this.ids = new CallIds(transcript.history, path);
     this.#transcript = transcript;
   }
 

@@ -3,7 +3,9 @@ import type { Reply } from "../llm/index.js";
 
 /** Throws unless the model meant to stop where it did. The calls of such a reply are never run. */
 export function checkFinish(agent: string, { message, finishReason, rawFinishReason }: Reply): void {
-  const usable = message.tool_calls ? finishReason !== "other" : finishReason === "stop" || message.content !== null;
+  const usable = message.tool_calls
+    ? finishReason !== "other"
+    : finishReason === "stop" || Boolean(message.content?.trim());
   if (usable && !message.refusal && finishReason !== "length" && finishReason !== "content_filter") return;
 
   const context = { finishReason, rawFinishReason: rawFinishReason ?? finishReason };

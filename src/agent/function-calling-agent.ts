@@ -93,7 +93,7 @@ function modelLoop(
   return async (node) => {
     const kit = fixed ?? equip(await fromContext(tools, node), await fromContext(handoffs, node));
     const system = typeof instructions === "string" ? instructions : await instructions(node.context);
-    const conversation = new Conversation(node.transcript, system);
+    const conversation = new Conversation(node, system);
     const { request: messages, ids } = conversation;
     const decide = (step: number) => {
       const options = step === 0 ? kit.first : kit.later;

@@ -85,7 +85,7 @@ export class LlmToolPolicy implements ToolPolicy {
         tools,
         toolbox: new Toolbox(node.agent, tools),
         messages,
-        ids: new CallIds(node.history),
+        ids: new CallIds(node.history, node.frame.path),
         steps: 0,
       };
       this.#retellings.set(steps, told);

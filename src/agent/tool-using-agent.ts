@@ -50,7 +50,7 @@ function policyLoop(
 
   return async (node) => {
     const toolbox = fixed ?? new Toolbox(name, await fromContext(tools, node));
-    const conversation = new Conversation(node.transcript);
+    const conversation = new Conversation(node);
     const task = textOf(node.input);
     const steps: PolicyStep[] = [];
     const view = { tools: toolbox.tools, steps };

@@ -60,7 +60,7 @@ async function runRoot(performer: Performer, task: Task, options: StepOptions, e
   const spec = { kind: "step", name: agent, check: hashOf(task).number, keepValue: false } as const;
   try {
     return await runEffect(outside, path, spec, (node, recorded) => {
-      openFrame(node, agent, task, { ...options, history }, extras);
+      openFrame(node, performer, task, { ...options, history }, extras);
       frame = node.frame;
       return runStep(node, performer, options.hooks, recorded);
     });

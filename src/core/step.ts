@@ -42,21 +42,28 @@ export function nestStep(
   const path = parent.claim(extras.key ?? defaultKey(performer.name, task));
   const spec = { kind: "step", name: performer.name, check: hashOf(task).number } as const;
   return runEffect(parent, path, spec, (node, recorded) => {
-    openFrame(node, performer.name, task, options, extras);
+    openFrame(node, performer, task, options, extras);
     return runStep(node, performer, options.hooks, recorded);
   });
 }
 
 /** Turns a node that was made under the step above into the node of a new step. */
-export function openFrame(node: RunNode, agent: string, task: Task, options: StepOptions, extras: StepExtras): void {
+export function openFrame(
+  node: RunNode,
+  performer: Performer,
+  task: Task,
+  options: StepOptions,
+  extras: StepExtras,
+): void {
   const { frame: above, transcript: caller } = node;
+  const { name: agent, unseen } = performer;
   const { handoff = false } = extras;
   node.frame = {
     agent,
     path: node.path,
     context: options.context === undefined ? above.context : options.context,
     principal: above.principal,
-    meter: above.meter.child(agent, above.meter.depth + (handoff ? 0 : 1), options.budget),
+    meter: above.meter.child(agent, above.meter.depth + (handoff || unseen ? 0 : 1), options.budget),
     observers: addObservers(above.observers, options, extras.pace),
     handoffs: handoff ? above.handoffs + 1 : 0,
     transcript: new Transcript(task, options.history ?? [], handoff),
@@ -65,7 +72,8 @@ export function openFrame(node: RunNode, agent: string, task: Task, options: Ste
   node.hooks = node.hooks.forNestedStep(options.hooks);
   node.scope.follow(options.signal);
   node.scope.follow(extras.signal);
-  caller[handoff ? "successor" : "nested"] = node.frame;
+  if (handoff) caller.successor = node.frame;
+  else caller.nest(node.frame);
   extras.onFrame?.(node.frame);
 }
 

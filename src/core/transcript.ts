@@ -19,10 +19,11 @@ export class Transcript {
   output = "";
   partial = "";
   openCalls: readonly OpenCall[] | undefined;
-  /** The latest nested step. Its text stands in while this one has none. */
-  nested: { readonly transcript: Transcript } | undefined;
   /** The step that this one was handed off to. Its messages follow these. */
   successor: { readonly transcript: Transcript } | undefined;
+  /** The latest nested step, and the output of those before it. Their text stands in while this step has none. */
+  #nested: { readonly transcript: Transcript } | undefined;
+  #nestedOutput = "";
 
   /** After a handoff the task is already in `history`. */
   constructor(task: Task, history: readonly ChatMessage[], handedOff: boolean) {
@@ -31,14 +32,14 @@ export class Transcript {
     this.messages = handedOff ? [] : [{ role: "user", content: task }];
   }
 
+  nest(step: { readonly transcript: Transcript }): void {
+    this.#nestedOutput = this.#nested?.transcript.output || this.#nestedOutput;
+    this.#nested = step;
+  }
+
   outputSoFar(): string {
-    return (
-      this.successor?.transcript.outputSoFar() ||
-      this.partial ||
-      this.output ||
-      this.nested?.transcript.outputSoFar() ||
-      ""
-    );
+    const own = this.successor?.transcript.outputSoFar() || this.partial || this.output;
+    return own || this.#nested?.transcript.outputSoFar() || this.#nestedOutput;
   }
 
   /** The messages of a step that stops here, with a result for every call. */

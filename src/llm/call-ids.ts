@@ -3,8 +3,11 @@ import { type ChatMessage, Hash, type ToolCall } from "../core/index.js";
 /** Keeps the tool call ids of one conversation unique, whatever a provider leaves out or repeats. */
 export class CallIds {
   readonly #taken = new Set<string>();
+  readonly #path: string;
 
-  constructor(history: readonly ChatMessage[]) {
+  /** `path` keeps the ids made here apart from those made elsewhere in the run. */
+  constructor(history: readonly ChatMessage[], path: string) {
+    this.#path = path;
     for (const message of history)
       if (message.role === "assistant" && message.tool_calls) this.take(message.tool_calls);
   }
@@ -21,7 +24,7 @@ export class CallIds {
     let id = typeof proposed === "string" && proposed.trim() ? proposed : undefined;
     let hash: Hash | undefined;
     while (id === undefined || this.#taken.has(id) || earlier.has(id)) {
-      hash ??= new Hash();
+      hash ??= new Hash().add(this.#path);
       id = `c${hash.add(`${this.#taken.size + earlier.size}`).hex(8)}`;
     }
     return id;

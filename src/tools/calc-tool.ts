@@ -12,9 +12,12 @@ export class CalcTool implements Tool<string> {
   async run(input: string, context?: ToolContext): Promise<ToolResult> {
     throwIfAborted(context?.signal);
     checkSchema(this, input);
-    const exact = evaluate(input);
-    // Fifteen digits are all that a double is sure to hold, so 0.1 + 0.2 reads 0.3.
-    const value = (Number.isSafeInteger(exact) ? exact : Number(exact.toPrecision(15))) + 0;
-    return { tool: this.name, output: String(Number.isFinite(value) ? value : exact) };
+    return { tool: this.name, output: String(withoutNoise(evaluate(input))) };
   }
+}
+
+/** A fraction within rounding error of a short one is shown as that, so 0.1 + 0.2 reads 0.3 and 1 / 3 keeps its digits. */
+function withoutNoise(exact: number): number {
+  const short = Number(exact.toPrecision(12));
+  return !Number.isInteger(exact) && short === Number(exact.toPrecision(15)) ? short : exact;
 }
