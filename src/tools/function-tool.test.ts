@@ -36,6 +36,7 @@ test.each(withoutJsonSchema)("%s alone fails at construction, and names the fix"
 test.each([
   [z.string(), "must describe an object"],
   [{ n: z.number() }, "z.object()"],
+  [{ schema: z.object({}), n: z.number() }, "z.object()"],
   [z.object({ at: z.date() }), "cannot be written as JSON Schema"],
   ["n: number", "must be a zod schema"],
 ])("unusable parameters fail at construction (%#)", (parameters, message) => {
@@ -56,11 +57,11 @@ test.each([
 
 test("a transform runs once, and guards see the input before it", async () => {
   let transforms = 0;
-  let seen;
+  const seen = [];
   const made = withTraits(double(z.object({ n: z.string().transform((text) => ++transforms && Number(text)) })), {});
-  const hooks = [{ name: "g", guard: ({ input }) => (seen = input) && "allow" }];
+  const hooks = [{ name: "g", guard: ({ input }) => seen.push(input) && "allow" }];
   expect((await callTool(made, { n: "4" }, { hooks })).output).toBe("8");
-  expect([transforms, seen]).toEqual([1, { n: "4" }]);
+  expect([transforms, seen]).toEqual([1, [{ n: "4" }]]);
 });
 
 test("a direct call has a full context, and throws what the function throws", async () => {

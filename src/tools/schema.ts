@@ -36,9 +36,14 @@ function isStandard(schema: unknown): schema is StandardSchema {
   return (typeof schema === "function" || isObject(schema)) && "~standard" in schema;
 }
 
+function isPair(given: unknown): given is { readonly schema: StandardSchema; readonly jsonSchema?: unknown } {
+  if (!isObject(given) || !isStandard(given.schema)) return false;
+  return Object.keys(given).every((key) => key === "schema" || key === "jsonSchema");
+}
+
 /** `what` names the schema in errors, as in `The parameters of "search"`. */
 export function compileSchema(given: Schema, what: string): CompiledSchema {
-  const pair = isObject(given) && !isStandard(given) && isStandard(given.schema) ? given : undefined;
+  const pair = isPair(given) ? given : undefined;
   const schema = pair?.schema ?? given;
   if (!isStandard(schema)) {
     checkConfig(isObject(schema), `${what} must be a zod schema, another Standard Schema, or a JSON Schema object.`);
