@@ -1,0 +1,49 @@
+import { FunctionCallingAgent, LlmAgent, SyntaxToolPolicy, ToolUsingAgent } from "../agent/index.js";
+import type { Agent, Hook, LlmProvider } from "../core/index.js";
+import { llmProviders, MockProvider, withProvider } from "../llm/index.js";
+import { toolRegistry } from "../tools/index.js";
+import { loadAgent } from "./load-agent.js";
+import { fromArguments, UsageError } from "./usage-error.js";
+
+export interface AgentFlags {
+  readonly agent?: string;
+  readonly provider?: string;
+  readonly baseUrl?: string;
+  readonly tool?: readonly string[];
+}
+
+const NAME = "assistant";
+
+/** The agent that the flags ask for, and the hooks to run it with. */
+export async function chooseAgent(flags: AgentFlags): Promise<{ agent: Agent; hooks: Hook[] }> {
+  checkFlags(flags);
+  if (flags.agent === undefined) return { agent: fromArguments(() => builtInAgent(flags)), hooks: [] };
+  const agent = await loadAgent(flags.agent);
+  const provider = fromArguments(() => providerOf(flags));
+  return { agent, hooks: provider ? [withProvider(provider)] : [] };
+}
+
+function checkFlags({ agent, provider, baseUrl, tool = [] }: AgentFlags): void {
+  if (agent !== undefined && tool.length > 0) {
+    throw new UsageError("--tool cannot be used with --agent. Give the agent its tools in its own file.");
+  }
+  if (baseUrl === undefined) return;
+  if (provider === undefined)
+    throw new UsageError("--base-url needs --provider. Add one, such as --provider openai:MODEL.");
+  if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl)) {
+    throw new UsageError("--base-url must be a whole http or https address, such as http://localhost:11434/v1.");
+  }
+}
+
+function providerOf({ provider, baseUrl }: AgentFlags): LlmProvider | undefined {
+  return provider === undefined ? undefined : llmProviders.make(provider, baseUrl === undefined ? {} : { baseUrl });
+}
+
+function builtInAgent(flags: AgentFlags): Agent {
+  const provider = providerOf(flags);
+  const tools = [...new Set(flags.tool)].flatMap((spec) => toolRegistry.make(spec));
+  if (tools.length === 0) return new LlmAgent(NAME, provider ?? new MockProvider());
+  if (provider) return new FunctionCallingAgent(NAME, provider, tools);
+  // This policy makes at most one call for each line, so it ends by itself and a long task needs no cap.
+  return new ToolUsingAgent(NAME, new SyntaxToolPolicy(), tools, { maxSteps: Number.POSITIVE_INFINITY });
+}

@@ -1,0 +1,48 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Agent, isAgent, isObject } from "../core/index.js";
+import { type Exports, importFile } from "./import-file.js";
+import { UsageError } from "./usage-error.js";
+
+/** `spec` is `FILE[#export]`. Agents are known by their shape, since they may come from another copy of the package. */
+export async function loadAgent(spec: string): Promise<Agent> {
+  // A path may hold a "#" of its own.
+  const hash = isFile(spec) ? -1 : spec.search(/#[^#/\\]*$/);
+  const file = hash < 0 ? spec : spec.slice(0, hash);
+  const name = hash < 0 ? "" : spec.slice(hash + 1);
+  if (!isFile(file)) throw new UsageError(`There is no file at ${resolve(file)}. Give --agent the path of a module.`);
+  if (!/\.(?:[cm]?[jt]s|[jt]sx)$/.test(file)) {
+    throw new UsageError(
+      `${file} is not a module. Give --agent a JavaScript or TypeScript file that exports an agent.`,
+    );
+  }
+  return pickAgent(unwrap(await importFile(resolve(file))), file, name);
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** What a CommonJS module exports arrives as one default object. */
+function unwrap({ default: main, "module.exports": _same, ...named }: Exports): Exports {
+  if (isAgent(main) || !isObject(main)) return main === undefined ? named : { ...named, default: main };
+  return { ...main, ...named };
+}
+
+function pickAgent(exports: Exports, file: string, name: string): Agent {
+  const agents = new Map(Object.entries(exports).filter((entry): entry is [string, Agent] => isAgent(entry[1])));
+  const [only, ...others] = new Set(agents.values());
+  const agent = name ? agents.get(name) : (agents.get("default") ?? (others.length === 0 ? only : undefined));
+  if (agent) return agent;
+
+  const remedy = only
+    ? `Choose one of ${Array.from(agents.keys(), (key) => `${file}#${key}`).join(", ")}.`
+    : "Export an object with a name and a step() method, such as: export default new FunctionAgent(...)";
+  if (!name) throw new UsageError(`${file} exports ${only ? "several agents and no default" : "no agent"}. ${remedy}`);
+  if (Object.hasOwn(exports, name)) throw new UsageError(`The export "${name}" of ${file} is not an agent. ${remedy}`);
+  throw new UsageError(`${file} has no export named "${name}". ${remedy}`);
+}

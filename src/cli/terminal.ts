@@ -1,0 +1,95 @@
+import { messageOf, SpineError } from "../core/index.js";
+import { EXIT, type ExitCode } from "./exit-codes.js";
+import { printableText } from "./printable.js";
+
+/** Why the work must end early. `error` is absent when there is nobody to tell. */
+export interface Stop {
+  readonly exitCode: ExitCode;
+  readonly error?: SpineError;
+}
+
+/** The command's hold on its process: the two output streams, what can stop it, and its end. */
+export class Terminal {
+  readonly #stopping = new AbortController();
+  readonly #out = process.stdout.write.bind(process.stdout);
+  readonly #err = process.stderr.write.bind(process.stderr);
+  #stop: Stop | undefined;
+  #outFault: NodeJS.ErrnoException | undefined;
+  #exiting = false;
+
+  constructor() {
+    // Standard output is for the answer alone, so what a user's module logs goes to standard error.
+    process.stdout.write = this.#err;
+    process.stdout.on("error", (error) => this.#loseOutput(error));
+    process.stderr.on("error", () => {});
+    process.on("SIGINT", () => {
+      if (this.#exiting) process.exit(EXIT.interrupted);
+      this.#halt({ exitCode: EXIT.interrupted, error: new SpineError("cancelled", "Interrupted.") });
+    });
+    process.on("uncaughtException", (error) => {
+      this.#fail(
+        `An error was thrown outside the run: ${messageOf(error)}\nAwait the work that throws it, or catch it.`,
+      );
+    });
+    process.on("beforeExit", () => {
+      this.#fail("The agent waits for a promise that nothing is left to settle. Resolve or reject it on every path.");
+    });
+  }
+
+  /** Aborts when `stop` is set. */
+  get signal(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  get stop(): Stop | undefined {
+    return this.#stop;
+  }
+
+  out(text: string): void {
+    if (!this.#outFault) this.#out(text);
+  }
+
+  err(text: string): void {
+    this.#err(text);
+  }
+
+  /** For work that takes no signal: it is abandoned when the command must stop. */
+  untilStopped<T>(work: Promise<T>): Promise<T> {
+    const { signal } = this;
+    return new Promise((resolve, reject) => {
+      if (signal.aborted) reject(signal.reason);
+      signal.addEventListener("abort", () => reject(signal.reason), { once: true });
+      work.then(resolve, reject);
+    });
+  }
+
+  /** Ends the process, whatever a user's module left open, but only once slow readers have taken everything. */
+  async exit(code: ExitCode): Promise<never> {
+    this.#exiting = true;
+    const fault = await new Promise<Error | null | undefined>((flushed) => this.#out("", flushed));
+    if (fault) this.#loseOutput(fault);
+    const lost = this.#outFault && !isClosedPipe(this.#outFault);
+    if (lost) this.err(`error: Could not write to standard output: ${messageOf(this.#outFault)}\n`);
+    await new Promise((flushed) => this.#err("", flushed));
+    return process.exit(lost ? EXIT.failed : code);
+  }
+
+  #loseOutput(error: Error): void {
+    this.#outFault ??= error;
+    this.#halt({ exitCode: EXIT.done });
+  }
+
+  #fail(message: string): void {
+    // The result is already printed, so it stands.
+    if (this.#exiting) this.err(`warning: ${printableText(message)}\n`);
+    this.#halt({ exitCode: EXIT.failed, error: new SpineError("agent_failed", message) });
+  }
+
+  #halt(stop: Stop): void {
+    this.#stop ??= stop;
+    this.#stopping.abort(stop.error);
+  }
+}
+
+/** A reader that has had enough, such as `head`, is no failure. Windows reports it as `EOF`. */
+const isClosedPipe = ({ code = "" }: NodeJS.ErrnoException) => ["EPIPE", "ECONNRESET", "EOF"].includes(code);
