@@ -1,0 +1,44 @@
+import { describe, expect, test } from "vitest";
+import { definedNames, type Page, readPage } from "./markdown.js";
+import { errorCodes, exportedNames, importPaths } from "./public-names.js";
+
+function missingFrom(page: Page, names: readonly string[]): string[] {
+  const defined = definedNames(page);
+  return names.filter((name) => !defined.includes(name));
+}
+
+describe.each(importPaths())("$specifier", ({ specifier, declarations }) => {
+  const api = readPage("docs/llms/api.md");
+
+  test("api.md names the import path and defines all its exports", () => {
+    expect(api.text).toContain(`\`${specifier}\``);
+    expect(missingFrom(api, exportedNames(declarations))).toEqual([]);
+  });
+
+  test("the names read from its declarations include all that it exports when it runs", async () => {
+    expect(exportedNames(declarations)).toEqual(expect.arrayContaining(Object.keys(await import(specifier))));
+  });
+});
+
+test("errors.md has a row for each error code, and for no other", () => {
+  const codes = errorCodes(readPage("src/core/errors.ts").text);
+  expect(definedNames(readPage("docs/errors.md")).sort()).toEqual(codes.sort());
+});
+
+describe("the checks can fail", () => {
+  test("a value or a type that is only mentioned is missing", () => {
+    const declarations =
+      'export { Kept, old as lost } from "./a.js";\nexport type { Shape, } from "./b.js";\nexport interface Extra {}';
+    const page = { path: "api.md", text: "| `new Kept(shape: Shape)` | See `lost`. |\n\nAlso `Extra`." };
+    expect(missingFrom(page, exportedNames(declarations))).toEqual(["lost", "Shape", "Extra"]);
+  });
+
+  test("a wildcard export is refused", () => {
+    expect(() => exportedNames('export * from "./a.js";')).toThrow("Export by name");
+  });
+
+  test("a new error code is missing", () => {
+    const codes = errorCodes('export type ErrorCode =\n  | "auth"\n  | "brand_new"\n  | (string & {});');
+    expect(missingFrom(readPage("docs/errors.md"), codes)).toEqual(["brand_new"]);
+  });
+});

@@ -1,0 +1,26 @@
+import { afterAll, expect, test } from "vitest";
+import { startLoopbackModel } from "./loopback-model.js";
+import { allPages, filesIn, readPage, splitPage } from "./markdown.js";
+import { samplesOfBlock, samplesOfExamples } from "./samples.js";
+import { Workspace } from "./workspace.js";
+
+const samples = [
+  ...allPages().flatMap((page) => splitPage(page).blocks.flatMap(samplesOfBlock)),
+  ...samplesOfExamples(filesIn("examples").map(readPage)),
+];
+const model = await startLoopbackModel();
+const workspace = await Workspace.create(samples, model.baseUrl);
+
+afterAll(async () => {
+  model.close();
+  await workspace.remove();
+});
+
+// Vitest runs five of these at a time.
+test.concurrent("every block and example type-checks", async () => {
+  expect(await workspace.typeErrors()).toBe("");
+});
+
+for (const sample of samples) {
+  test.concurrent(`${sample.name} runs and prints what it states`, () => workspace.check(sample));
+}
