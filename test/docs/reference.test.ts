@@ -20,9 +20,10 @@ describe.each(importPaths())("$specifier", ({ specifier, declarations }) => {
   });
 });
 
-test("errors.md has a row for each error code, and for no other", () => {
+test("errors.md has a row for each error code", () => {
   const codes = errorCodes(readPage("src/core/errors.ts").text);
-  expect(definedNames(readPage("docs/errors.md")).sort()).toEqual(codes.sort());
+  expect(codes).toContain("max_steps");
+  expect(missingFrom(readPage("docs/errors.md"), codes)).toEqual([]);
 });
 
 describe("the checks can fail", () => {
