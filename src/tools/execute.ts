@@ -19,7 +19,8 @@ import {
   underSignal,
 } from "../core/index.js";
 import { askGuards } from "./guards.js";
-import { type CheckedInput, checkSchema, checkTrait, PARSED } from "./tool-input.js";
+import { toolContext } from "./tool-context.js";
+import { type CheckedInput, checkSchema, checkTrait } from "./tool-input.js";
 import { ToolReport } from "./tool-report.js";
 import { checkResult, errorResult, resultOf } from "./tool-result.js";
 
@@ -155,24 +156,7 @@ class Pipeline {
     });
   }
 
-  #context(at: RunNode, checked?: CheckedInput): ToolContext & { [PARSED]?: CheckedInput } {
-    const node = this.#node;
-    const { name: tool, id: toolCallId } = this.#call;
-    return {
-      run: at,
-      context: at.context,
-      get signal() {
-        return at.signal;
-      },
-      get idempotencyKey() {
-        return node.idFor(node.path);
-      },
-      progress(value) {
-        const { agent, path, observers } = at.frame;
-        const progress = toJson(value ?? null, `The progress of "${tool}"`);
-        if (observers.emit) at.emit({ type: "tool.progress", agent, path, tool, toolCallId, progress });
-      },
-      [PARSED]: checked,
-    };
+  #context(at: RunNode, checked?: CheckedInput): ToolContext {
+    return toolContext(at, { tool: this.#call.name, toolCallId: this.#call.id, node: this.#node }, checked);
   }
 }

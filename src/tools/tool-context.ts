@@ -1,0 +1,42 @@
+import { type RunNode, type ToolContext, toJson } from "../core/index.js";
+import { type CheckedInput, PARSED } from "./tool-input.js";
+
+/** One tool call, as its context needs to know it. */
+export interface CallPlace {
+  readonly tool: string;
+  readonly toolCallId: string;
+  /** The call's own node, which stays the same when a hook retries it. */
+  readonly node: RunNode;
+}
+
+const PLACE = /* @__PURE__ */ Symbol("place");
+
+type Context = ToolContext & { readonly [PLACE]: CallPlace; readonly [PARSED]: CheckedInput | undefined };
+
+// Most tools read neither of these, so they are made on first use. They are own properties, so that `{ ...context }`
+// keeps them, and all contexts share these two functions, since getters written in a literal are slow to make.
+const SIGNAL = {
+  enumerable: true,
+  get(this: Context) {
+    return this.run.signal;
+  },
+};
+const IDEMPOTENCY_KEY = {
+  enumerable: true,
+  get(this: Context) {
+    const { node } = this[PLACE];
+    return node.idFor(node.path);
+  },
+};
+
+export function toolContext(run: RunNode, place: CallPlace, checked?: CheckedInput): ToolContext {
+  const progress = (value: unknown) => {
+    const { agent, path } = run.frame;
+    const { tool, toolCallId } = place;
+    const json = toJson(value ?? null, `The progress of "${tool}"`);
+    run.emit({ type: "tool.progress", agent, path, tool, toolCallId, progress: json });
+  };
+  const context = { run, context: run.context, progress, [PLACE]: place, [PARSED]: checked };
+  Object.defineProperty(context, "signal", SIGNAL);
+  return Object.defineProperty(context, "idempotencyKey", IDEMPOTENCY_KEY) as unknown as Context;
+}
