@@ -4,8 +4,11 @@ import { UsageError } from "./usage-error.js";
 export function decodeText(bytes: Buffer): string {
   const text = decode(bytes);
   // An older encoding cannot be told from its bytes, and a wrong guess would change the task silently.
-  if (text === undefined || text.includes("\0")) {
-    throw new UsageError("Standard input is not UTF-8 or UTF-16 text. Save the task as UTF-8.");
+  if (text === undefined) throw new UsageError("Standard input is not UTF-8 or UTF-16 text. Save the task as UTF-8.");
+  if (text.includes("\0")) {
+    throw new UsageError(
+      "Standard input holds a NUL character, as binary files do. Save the task as plain UTF-8 text.",
+    );
   }
   // Files that were joined have a mark at the start of each. DOS ends a file with Ctrl+Z.
   const lines = text.replace(/\r\n?/g, "\n").replace(/^\uFEFF+/gm, "");

@@ -24,6 +24,8 @@ Examples:
 
 Exit codes: 0 done, 1 failed, 2 bad usage, 3 paused, 130 interrupted.`;
 
+const KEY_REMEDY = "--base-url sends no key. To send one, set OPENAI_BASE_URL and OPENAI_API_KEY in its place.\n";
+
 export function addRunCommand(program: Command, terminal: Terminal, finish: (code: ExitCode) => void): void {
   program
     .command("run")
@@ -36,7 +38,7 @@ export function addRunCommand(program: Command, terminal: Terminal, finish: (cod
       "--provider <spec>",
       `the model, as name or name:model (${llmProviders.names().join(", ")}); with --agent, it replaces every model`,
     )
-    .option("--base-url <url>", "the address of the provider's API")
+    .option("--base-url <url>", "the address of the provider's API, for a server that needs no key")
     .option("--tool <spec...>", `tools to offer (${toolRegistry.names().join(", ")}); may be repeated`)
     .option("--json", "print the result as one JSON document, for a failure too")
     .addHelpText("after", MORE_HELP)
@@ -45,6 +47,7 @@ export function addRunCommand(program: Command, terminal: Terminal, finish: (cod
       // The agent comes first, so that a wrong flag is reported before anyone types a task.
       const { agent, hooks } = await terminal.untilStopped(chooseAgent({ ...flags, tool }));
       const task = await terminal.untilStopped(readTask(argument, terminal));
-      finish(await showRun(agent, task, { hooks, terminal, json: flags.json }));
+      const remedies = flags.baseUrl === undefined ? undefined : new Map([["auth", KEY_REMEDY]]);
+      finish(await showRun(agent, task, { hooks, terminal, json: flags.json, remedies }));
     });
 }

@@ -9,11 +9,13 @@ import { ToolFailures } from "./tool-failures.js";
 export interface ShowOptions extends Omit<StepOptions, "signal"> {
   readonly terminal: Terminal;
   readonly json?: boolean;
+  /** By error code: what to do about it on a command line, where the error's own advice is for code. */
+  readonly remedies?: ReadonlyMap<string, string>;
 }
 
 /** Runs one step in view of the user, and gives the exit code for how it ended. */
 export async function showRun(agent: Agent, task: string, options: ShowOptions): Promise<ExitCode> {
-  const { terminal, json, hooks = [], ...step } = options;
+  const { terminal, json, remedies, hooks = [], ...step } = options;
   const answer = new AnswerPrinter((text) => json || terminal.out(text));
   const failures = new ToolFailures();
   const events = stream(agent, task, { ...step, hooks: [...hooks, answer.hook], signal: terminal.signal });
@@ -45,5 +47,6 @@ export async function showRun(agent: Agent, task: string, options: ShowOptions):
     return EXIT.paused;
   }
   printError(terminal, result.error);
+  terminal.err(remedies?.get(result.error.code) ?? "");
   return stop?.exitCode ?? EXIT.failed;
 }
