@@ -1,0 +1,15 @@
+// Prints "PASSES FAILURES SKIPS" for a vitest run. Usage: node count-tests.mjs JSON_REPORT EXIT_CODE
+import { existsSync, readFileSync } from "node:fs";
+
+const [report, exitCode] = process.argv.slice(2);
+const files = existsSync(report) ? JSON.parse(readFileSync(report, "utf8")).testResults : [];
+const count = (tests, status) => tests.filter((test) => test.status === status).length;
+
+const tests = files.flatMap((file) => file.assertionResults);
+const passes = count(tests, "passed");
+const failures = count(tests, "failed");
+// A file that did not load, a crash, and a run with no tests have no failed test to show for it.
+const brokenFiles = files.filter((file) => file.status === "failed" && count(file.assertionResults, "failed") === 0);
+const atLeast = exitCode !== "0" || passes === 0 ? 1 : 0;
+
+console.log([passes, Math.max(failures + brokenFiles.length, atLeast), tests.length - passes - failures].join(" "));

@@ -1,0 +1,43 @@
+import { execSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { TestProject } from "vitest/node";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    /** A folder in which only the packed package and zod are installed. */
+    application: string;
+  }
+}
+
+const shell = (command: string, cwd: string) => execSync(command, { cwd, encoding: "utf8", stdio: "pipe" });
+
+/** Packs the package and installs it as a user would. Returns what removes it all. */
+export default function install(project: TestProject): () => void {
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "spineagent-package-")));
+  const remove = () => rmSync(scratch, { recursive: true, force: true });
+  try {
+    const { root } = project.config;
+    const tarball = pack(root, join(scratch, "clone"));
+    const { zod } = JSON.parse(readFileSync(join(root, "package.json"), "utf8")).devDependencies;
+    const application = join(scratch, "application");
+    mkdirSync(application);
+    writeFileSync(join(application, "package.json"), '{ "private": true, "type": "module" }');
+    shell(`npm install --prefer-offline --no-audit --no-fund "${tarball}" "zod@${zod}"`, application);
+    project.provide("application", application);
+    return remove;
+  } catch (error) {
+    remove();
+    throw error;
+  }
+}
+
+/** Packs a copy of what git sees, so that nothing built or installed here can hide a fault of a fresh clone. */
+function pack(root: string, clone: string): string {
+  for (const file of shell("git ls-files -z --cached --others --exclude-standard", root).split("\0")) {
+    if (file && existsSync(join(root, file))) cpSync(join(root, file), join(clone, file));
+  }
+  const [{ filename }] = JSON.parse(shell("npm pack --json", clone));
+  return join(clone, filename);
+}

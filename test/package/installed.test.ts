@@ -1,0 +1,69 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { transformSync } from "esbuild";
+import { expect, test } from "vitest";
+import { APPLICATION, INSTALLED, manifest, node, REPOSITORY, run, SUBPATHS, write } from "./application.fixture.js";
+
+const BIN = join(APPLICATION, "node_modules/.bin/spineagent");
+
+test.each(Object.keys(manifest.peerDependencies))("the peer %s is not installed", (peer) => {
+  expect(() => createRequire(join(INSTALLED, "package.json")).resolve(peer)).toThrow("Cannot find module");
+});
+
+test("the README's first example prints what it states", () => {
+  const code = /^```ts\b.*\n([\s\S]*?)^```/m.exec(readFileSync(join(INSTALLED, "README.md"), "utf8"))?.[1] ?? "";
+  const stated = Array.from(code.matchAll(/\/\/ prints: ?(.*)/g), ([, line]) => `${line}\n`).join("");
+  expect(stated).not.toBe("");
+  expect(node(write("readme.js", transformSync(code, { loader: "ts", target: "node20" }).code))).toBe(stated);
+});
+
+test("the docs for models are in the package, and no test code is", () => {
+  expect(existsSync(join(INSTALLED, "llms.txt"))).toBe(true);
+  const pages = readdirSync(join(INSTALLED, "docs/llms"));
+  expect(pages.length).toBeGreaterThan(0);
+  expect(pages).toEqual(readdirSync(join(REPOSITORY, "docs/llms")));
+  const files = readdirSync(INSTALLED, { recursive: true, encoding: "utf8" });
+  expect(files.filter((file) => /\.(?:test|fixture)\./.test(file))).toEqual([]);
+});
+
+test.each(SUBPATHS)("%s gives the same exports to import and to require", (subpath) => {
+  const imported = node("--input-type=module", "-e", `console.log(Object.keys(await import("${subpath}")).join())`);
+  expect(imported).toMatch(/\w/);
+  expect(node("--input-type=commonjs", "-p", `Object.keys(require("${subpath}")).join()`)).toBe(imported);
+});
+
+test("the installed command runs", () => {
+  expect(run(BIN, "--version")).toMatchObject({ status: 0, stdout: `${manifest.version}\n` });
+  expect(run(BIN, "run", "calc: 2+3", "--tool", "calc")).toMatchObject({ status: 0, stdout: "5\n" });
+});
+
+test("TypeScript that needs compiling names the command that installs tsx", () => {
+  const ending = run(BIN, "run", "hi", "--agent", write("needs-tsx.ts", 'import "./absent.js"; enum Kind { A }'));
+  expect(ending).toMatchObject({ status: 1, stderr: expect.stringContaining("Run: npm install tsx") });
+});
+
+test("OpenAICompatProvider without its peer names the command that installs it", () => {
+  const program = `import { OpenAICompatProvider } from "spineagent";
+    const provider = new OpenAICompatProvider({ model: "m", apiKey: "dummy-key", baseUrl: "http://127.0.0.1:1/v1" });
+    await provider.chat([{ role: "user", content: "hi" }]).catch((error) => console.log(error.code, error.message));`;
+  expect(node(write("no-peer.js", program))).toMatch(/^missing_dependency .*Run: npm install openai\n$/);
+});
+
+test.each([
+  [
+    "Node",
+    { module: "nodenext", lib: ["es2023"], types: ["node"], typeRoots: [join(REPOSITORY, "node_modules/@types")] },
+  ],
+  ["a browser", { module: "preserve", lib: ["es2023", "dom"], types: [] }],
+])("the types check for %s, libraries included", (platform, options) => {
+  const subpaths = platform === "Node" ? SUBPATHS : ["spineagent"];
+  const program = `${subpaths.map((subpath, index) => `export * as part${index} from "${subpath}";`).join("\n")}
+    import { LlmAgent, MockProvider } from "spineagent";
+    const result = await new LlmAgent("a", new MockProvider()).step("hi");
+    // @ts-expect-error: unless the types were lost, the value is a string
+    if (result.ok) result.value.toFixed();`;
+  const compilerOptions = { ...options, target: "es2023", strict: true, skipLibCheck: false, noEmit: true };
+  const config = write("tsconfig.types.json", JSON.stringify({ compilerOptions, files: [write("types.ts", program)] }));
+  expect(node(join(REPOSITORY, "node_modules/typescript/bin/tsc"), "-p", config)).toBe("");
+});
