@@ -3,6 +3,7 @@ import {
   type AgentResult,
   checkHooks,
   checkName,
+  checkSpelling,
   type Hook,
   type Outcome,
   ownAgent,
@@ -21,6 +22,17 @@ export interface AgentOptions<Context = Unchecked> {
   readonly hooks?: readonly Hook<Context>[];
 }
 
+const AGENT_OPTIONS = [
+  "description",
+  "hooks",
+  "instructions",
+  "settings",
+  "output",
+  "maxSteps",
+  "maxRepairs",
+  "handoffs",
+];
+
 /** What the built-in agents share: `step` runs `act` inside the run's machinery. */
 export abstract class BaseAgent<Value, Context> implements Agent<Value, Context> {
   readonly name: string;
@@ -30,6 +42,7 @@ export abstract class BaseAgent<Value, Context> implements Agent<Value, Context>
   /** @internal */
   constructor(name: string, options: AgentOptions<Context>, act: (node: RunNode) => Promise<Outcome>) {
     this.name = checkName(name, "An agent");
+    checkSpelling(options, AGENT_OPTIONS);
     this.description = options.description;
     this.#performer = ownAgent(name, [...checkHooks(options.hooks)], act);
   }

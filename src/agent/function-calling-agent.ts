@@ -10,6 +10,7 @@ import {
   type RunNode,
   type Tool,
   type Unchecked,
+  type ValueOf,
 } from "../core/index.js";
 import { callModel } from "../llm/index.js";
 import { type Schema, Toolbox } from "../tools/index.js";
@@ -37,8 +38,6 @@ export interface FunctionCallingAgentOptions<Value = string, Context = Unchecked
   /** Agents that the model may hand the conversation to. As a function, two agents can name each other. */
   readonly handoffs?: FromContext<readonly Target[], Context>;
 }
-
-type ValueOf<Target> = Target extends Agent<infer Value> ? Value : never;
 
 /** A model that calls tools until it can answer. */
 export class FunctionCallingAgent<Value = string, Context = Unchecked, Target extends Agent = never> extends BaseAgent<

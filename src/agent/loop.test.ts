@@ -202,6 +202,8 @@ test.each([
   [() => scripted([], [add, add]), 'two tools named "add"'],
   [() => scripted([], [new LlmAgent("b", new MockProvider())]), "new AgentTool()"],
   [() => scripted([], { instructions: "x" }), "needs an array of tools"],
+  [() => scripted([], [], { hook: [] }), 'Did you mean "hooks"?'],
+  [() => tool("t", undefined, { need_approval: true }), 'Did you mean "needsApproval"?'],
   [() => scripted([], [], { maxSteps: 0 }), "maxSteps must be"],
   [() => scripted([], [], { hooks: [() => ({})] }), "call it first"],
 ])("a mistake in setup throws at construction (%#)", (make, message) => {

@@ -85,3 +85,17 @@ export interface Agent<Value = unknown, Context = Unchecked> {
   /** Resolves when the run completes or pauses. Otherwise rejects with a `SpineError` that has a `result`. */
   step(task: Task, options?: StepOptions<Context>): Promise<AgentResult<Value>>;
 }
+
+/** The value that any one of these agents may give. */
+export type ValueOf<Member> = Member extends Agent<infer Value> ? Value : never;
+
+/** The context that suits all of these agents. An untyped one asks for nothing. */
+export type ContextOf<Member> = (
+  Member extends Agent<unknown, infer Context>
+    ? (context: unknown extends Context ? unknown : Context) => void
+    : never
+) extends (context: infer All) => void
+  ? unknown extends All
+    ? Unchecked
+    : All
+  : never;

@@ -1,5 +1,7 @@
 import { checkConfig } from "./checks.js";
+import { diverged } from "./effect.js";
 import { interrupt } from "./errors.js";
+import { hashOf } from "./hash.js";
 import { isObject, toJson } from "./json.js";
 import type { AskRequest, Decision, Pending } from "./pending.js";
 import type { RunNode } from "./run-node.js";
@@ -14,16 +16,17 @@ export async function ask(node: RunNode, key: string, request: string | AskReque
   const path = node.claim(key);
   const { journal } = node.root;
   const recorded = journal.recorded(path);
-  if (recorded?.outcome?.type === "done") return toJson(recorded.outcome.value, path) as Decision;
-
-  let pending = recorded?.pending;
-  if (!pending) {
-    pending = toJson<Pending>(
-      { id: node.idFor(path), kind, path, tool, toolCallId, input },
-      `The request at "${path}"`,
-    );
-    journal.append({ type: "ask", path, pending });
+  const asking = toJson<Pending>(
+    { id: node.idFor(path), kind, path, tool, toolCallId, input },
+    `The request at "${path}"`,
+  );
+  const pending = recorded?.pending ?? asking;
+  // A decision is for what the person was shown. One about a call in doubt is for that call, however it is rewritten.
+  if (recorded && (!recorded.pending || (kind !== "in_doubt" && hashOf(pending).number !== hashOf(asking).number))) {
+    throw diverged(node, path, "it now asks something else");
   }
+  if (recorded?.outcome?.type === "done") return toJson(recorded.outcome.value, path) as Decision;
+  if (!recorded) journal.append({ type: "ask", path, pending });
   // The scope refuses new work once it has a pending item. Let the work that starts beside this ask start first.
   await undefined;
   node.scope.pending ??= [];

@@ -20,6 +20,20 @@ export function checkCount(value: number, option: string, least: number): number
   return value;
 }
 
+const loosely = (name: string) => name.toLowerCase().replace(/[_s]/g, "");
+
+/**
+ * Refuses an option that is a slip for one of `known`: it would silently drop a budget or a guard.
+ * Other unknown options pass, since a wrapper or a newer copy of the package may add its own.
+ */
+export function checkSpelling(options: object, known: readonly string[]): void {
+  checkConfig(typeof options === "object" && options !== null, "Options must be an object.");
+  for (const key of Object.keys(options)) {
+    const meant = known.includes(key) ? undefined : known.find((name) => loosely(name) === loosely(key));
+    if (meant) throw new SpineError("invalid_config", `There is no option "${key}". Did you mean "${meant}"?`);
+  }
+}
+
 function hasShape(value: unknown, method: string): boolean {
   const members = value as Record<string, unknown> | null | undefined;
   return typeof members?.name === "string" && typeof members[method] === "function";

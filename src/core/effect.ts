@@ -26,6 +26,7 @@ export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSp
   const { kind, name, check } = spec;
   const recorded = journal.recorded(path);
   if (recorded) {
+    if (recorded.pending) throw diverged(parent, path, `a question is now a ${kind}`);
     checkReplay(parent, path, spec, recorded);
     const { outcome } = recorded;
     if (outcome?.type === "done") return toJson(outcome.value, path) as T;

@@ -25,6 +25,7 @@ export type ErrorCode =
   | "invalid_result"
   | "invalid_state"
   | "invalid_tool_call"
+  | "invariant_broken"
   | "max_steps"
   | "missing_dependency"
   | "not_found"

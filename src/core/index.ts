@@ -2,11 +2,13 @@ export type {
   Agent,
   AgentResult,
   CompletedResult,
+  ContextOf,
   FailedResult,
   PausedResult,
   Principal,
   StepOptions,
   Unchecked,
+  ValueOf,
 } from "./agent.js";
 export type { Budget, Price } from "./budget.js";
 export {
@@ -15,6 +17,7 @@ export {
   checkCount,
   checkName,
   checkProvider,
+  checkSpelling,
   isAgent,
   isProvider,
   isTool,

@@ -1,3 +1,4 @@
+import type { StepOptions } from "./agent.js";
 import { SpineError } from "./errors.js";
 import { isObject } from "./json.js";
 import type { ChatMessage, ContentPart, Task } from "./messages.js";
@@ -7,6 +8,21 @@ export function isContentPart(part: unknown): part is ContentPart {
   if (part.type === "text") return typeof part.text === "string";
   return part.type === "image_url" && isObject(part.image_url) && typeof part.image_url.url === "string";
 }
+
+export const STEP_OPTIONS = [
+  "run",
+  "signal",
+  "context",
+  "principal",
+  "history",
+  "onEvent",
+  "trace",
+  "hooks",
+  "budget",
+  "runId",
+  "resume",
+  "decisions",
+] as const satisfies readonly (keyof StepOptions)[];
 
 const ROLES = ["system", "user", "assistant", "tool"];
 

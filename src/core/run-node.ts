@@ -1,12 +1,13 @@
 import type { Agent, CompletedResult, Principal, StepOptions } from "./agent.js";
 import { ask } from "./ask.js";
-import { checkConfig } from "./checks.js";
+import { checkConfig, checkSpelling } from "./checks.js";
 import { userEffect } from "./effect.js";
 import { interrupt, SpineError } from "./errors.js";
 import type { RunEvent } from "./events.js";
 import { hashOf } from "./hash.js";
 import type { HookSet } from "./hook-chain.js";
 import type { Hook } from "./hooks.js";
+import { STEP_OPTIONS } from "./input.js";
 import type { Journal } from "./journal.js";
 import { mapItems } from "./map.js";
 import type { ChatMessage, Task } from "./messages.js";
@@ -105,6 +106,7 @@ export class RunNode implements Run {
   }
 
   async step<Value>(agent: Agent<Value>, task: Task, options: NestedStepOptions = {}): Promise<CompletedResult<Value>> {
+    checkSpelling(options, STEP_OPTIONS);
     return (await nestStep(this, anyAgent(agent), task, options, { key: options.key })) as CompletedResult<Value>;
   }
 

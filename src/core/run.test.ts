@@ -158,3 +158,9 @@ test("content parts are on run.input, and the task is their text", async () => {
   ];
   expect((await new FunctionAgent("a", (task, run) => [task, run.input]).step(parts)).value).toEqual(["look", parts]);
 });
+
+test("a misspelt option is refused, and one that is no slip passes", async () => {
+  await expect(upper.step("a", { budgets: {} })).rejects.toThrow('Did you mean "budget"?');
+  await expect(inRun((run) => run.step(upper, "a", { Hooks: [] }))).rejects.toThrow('Did you mean "hooks"?');
+  expect((await upper.step("a", { tenant: 1 })).output).toBe("A");
+});

@@ -1,13 +1,13 @@
 import type { AgentResult, StepOptions } from "./agent.js";
-import { checkConfig } from "./checks.js";
+import { checkConfig, checkSpelling } from "./checks.js";
 import { diverged, runEffect } from "./effect.js";
 import { isInterrupt, SpineError } from "./errors.js";
 import { hashOf, randomId } from "./hash.js";
 import { NO_HOOKS } from "./hook-chain.js";
-import { checkTask } from "./input.js";
+import { checkTask, STEP_OPTIONS } from "./input.js";
 import { Journal } from "./journal.js";
 import { JOURNAL_VERSION } from "./journal-entry.js";
-import { isObject, toJson } from "./json.js";
+import { toJson } from "./json.js";
 import type { Task } from "./messages.js";
 import { Meter } from "./meter.js";
 import { NO_OBSERVERS } from "./observers.js";
@@ -25,7 +25,7 @@ export async function startStep(
   options: StepOptions = {},
   extras: StepExtras = {},
 ): Promise<AgentResult> {
-  checkConfig(isObject(options as unknown), "The options of a step must be an object.");
+  checkSpelling(options, STEP_OPTIONS);
   checkConfig(
     !options.signal || typeof options.signal.addEventListener === "function",
     "signal must be an AbortSignal, such as controller.signal.",

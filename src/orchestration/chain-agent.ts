@@ -1,5 +1,5 @@
 import { type AgentOptions, answer, BaseAgent } from "../agent/index.js";
-import { type Agent, checkAgents, textOf, type Unchecked } from "../core/index.js";
+import { type Agent, type ContextOf, checkAgents, textOf } from "../core/index.js";
 import { checkLineup, keyAt } from "./lineup.js";
 
 type LastValue<Agents> = Agents extends readonly []
@@ -12,11 +12,11 @@ type LastValue<Agents> = Agents extends readonly []
  * Gives each agent the output of the one before, and answers as the last does. The first also gets the history.
  * With no agents it returns its input.
  */
-export class ChainAgent<
-  const Agents extends readonly Agent<unknown, Context>[] = readonly Agent[],
-  Context = Unchecked,
-> extends BaseAgent<LastValue<Agents>, Context> {
-  constructor(name: string, agents: Agents, options: AgentOptions<Context> = {}) {
+export class ChainAgent<const Agents extends readonly Agent[] = readonly Agent[]> extends BaseAgent<
+  LastValue<Agents>,
+  ContextOf<Agents[number]>
+> {
+  constructor(name: string, agents: Agents, options: AgentOptions<ContextOf<Agents[number]>> = {}) {
     const links: Agent[] = [...checkAgents(agents, `The chain "${name}"`)];
     super(name, options, async (node) => {
       await checkLineup(node, links, "chain");

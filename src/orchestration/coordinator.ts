@@ -2,6 +2,7 @@ import { type AgentOptions, answer, BaseAgent } from "../agent/index.js";
 import {
   type Agent,
   type AgentResult,
+  type ContextOf,
   checkAgents,
   checkConfig,
   ownAgent,
@@ -9,6 +10,7 @@ import {
   startStep,
   type Task,
   type Unchecked,
+  type ValueOf,
 } from "../core/index.js";
 import { Batch, type BatchOptions, type CoordinatorMode, MODES } from "./batch.js";
 
@@ -18,25 +20,25 @@ export interface CoordinatorOptions<Context = Unchecked> extends StepOptions<Con
  * Runs a list of agents as one run, so a budget or a signal covers them all. Results are in the agents' order, and end
  * where the run stopped. A paused entry has its own `pending` and the whole run's `state`.
  */
-export class Coordinator<Value = unknown, Context = Unchecked> {
-  readonly #agents: readonly Agent<Value, Context>[];
+export class Coordinator<Member extends Agent = Agent> {
+  readonly #agents: readonly Member[];
 
-  constructor(agents: readonly Agent<Value, Context>[]) {
+  constructor(agents: readonly Member[]) {
     this.#agents = [...checkAgents(agents, "Coordinator")];
   }
 
   /** Gives every agent the same task, one after another. */
-  runSequential(task: Task, options?: CoordinatorOptions<Context>): Promise<AgentResult<Value>[]> {
+  runSequential(task: Task, options?: CoordinatorOptions<ContextOf<Member>>): Promise<AgentResult<ValueOf<Member>>[]> {
     return this.#run("sequential", task, options);
   }
 
   /** Gives every agent the same task, at once. */
-  runParallel(task: Task, options?: CoordinatorOptions<Context>): Promise<AgentResult<Value>[]> {
+  runParallel(task: Task, options?: CoordinatorOptions<ContextOf<Member>>): Promise<AgentResult<ValueOf<Member>>[]> {
     return this.#run("parallel", task, options);
   }
 
   /** Gives each agent the output of the one before. */
-  runPipeline(task: Task, options?: CoordinatorOptions<Context>): Promise<AgentResult<Value>[]> {
+  runPipeline(task: Task, options?: CoordinatorOptions<ContextOf<Member>>): Promise<AgentResult<ValueOf<Member>>[]> {
     return this.#run("pipeline", task, options);
   }
 
@@ -47,18 +49,18 @@ export class Coordinator<Value = unknown, Context = Unchecked> {
   asAgent(
     name: string,
     mode: CoordinatorMode,
-    options?: BatchOptions & AgentOptions<Context>,
-  ): Agent<string[], Context> {
+    options?: BatchOptions & AgentOptions<ContextOf<Member>>,
+  ): Agent<string[], ContextOf<Member>> {
     checkConfig(MODES.includes(mode), `asAgent needs a mode: one of ${MODES.join(", ")}.`);
     return new BatchAgent(name, this.#agents, mode, options);
   }
 
-  async #run(mode: CoordinatorMode, task: Task, options: CoordinatorOptions<Context> = {}) {
+  async #run(mode: CoordinatorMode, task: Task, options: CoordinatorOptions<ContextOf<Member>> = {}) {
     const batch = new Batch(this.#agents, mode, options);
     const holder = ownAgent("coordinator", [], async (node) => ({ output: "", value: await batch.run(node) }));
     const result = await startStep({ ...holder, unseen: true }, task, options);
     const results = result.status === "paused" ? batch.pausedResults(result) : (result as { value: unknown }).value;
-    return results as AgentResult<Value>[];
+    return results as AgentResult<ValueOf<Member>>[];
   }
 }
 

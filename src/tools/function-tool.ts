@@ -1,6 +1,7 @@
 import {
   checkConfig,
   checkName,
+  checkSpelling,
   type JsonSchema,
   type Tool,
   type ToolContext,
@@ -12,7 +13,7 @@ import { callTool } from "./call-tool.js";
 import { compileSchema, type Schema } from "./schema.js";
 import { type CheckedInput, checkSchema, PARSED, SCHEMA } from "./tool-input.js";
 import { resultOf } from "./tool-result.js";
-import { pickTraits } from "./traits.js";
+import { pickTraits, TRAITS } from "./traits.js";
 
 export interface FunctionToolOptions<Args = Unchecked, Input = Unchecked, Context = Unchecked>
   extends ToolTraits<Input, Context> {
@@ -35,6 +36,7 @@ export function functionTool<Context = Unchecked>(
 ): FunctionTool<string, Context>;
 export function functionTool(options: FunctionToolOptions): FunctionTool {
   const name = checkName(options?.name, "A tool");
+  checkSpelling(options, ["description", "parameters", ...TRAITS]);
   const { description = "", parameters: given, run: work } = options;
   checkConfig(typeof work === "function", `The tool "${name}" needs a run function.`);
   const schema = given === undefined ? undefined : compileSchema(given, `The parameters of "${name}"`);

@@ -1,7 +1,7 @@
 import { checkConfig, checkName, isTool, type Tool, type ToolTraits } from "../core/index.js";
 import { SCHEMA } from "./tool-input.js";
 
-const TRAITS = [
+export const TRAITS = [
   "needsApproval",
   "idempotent",
   "reentrant",
