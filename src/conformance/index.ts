@@ -1,0 +1,15 @@
+export type { A2ASample } from "./a2a.js";
+export { A2A_INVARIANTS } from "./a2a.js";
+export { AGENT_INVARIANTS } from "./agent.js";
+export type { ConformanceResult } from "./cell.js";
+export type { Invariant, Subject, Trial } from "./invariant.js";
+export { MCP_INVARIANTS } from "./mcp.js";
+export type { McpSample } from "./mcp-calls.js";
+export type { PolicySample } from "./policy.js";
+export { POLICY_INVARIANTS } from "./policy.js";
+export type { ProviderSample } from "./provider.js";
+export { PROVIDER_INVARIANTS } from "./provider.js";
+export type { ConformanceCase, ConformanceOptions, ConformanceReport } from "./runner.js";
+export { conformanceCases, runConformance } from "./runner.js";
+export { TOOL_INVARIANTS } from "./tool.js";
+export { TRACE_INVARIANTS } from "./trace.js";

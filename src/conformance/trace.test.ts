@@ -1,0 +1,18 @@
+import { InProcessPrivacyTraceSink, type TraceEvent } from "../index.js";
+import { TRACE_INVARIANTS } from "./index.js";
+import { provePack } from "./pack.fixture.js";
+
+const sink = (emit: (event: TraceEvent) => unknown) => () => ({ emit });
+
+provePack(TRACE_INVARIANTS, {
+  sound: { memory: () => new InProcessPrivacyTraceSink(), "hand-written": sink((event) => JSON.stringify(event)) },
+  broken: [
+    [
+      "accepts-run",
+      /Input: .*"errorCode":"tool_failed"/,
+      sink(({ errorCode }) => errorCode && Promise.reject(new Error("No column."))),
+    ],
+    ["accepts-unknown-events", /Input: {"type":"custom.note"}/, sink(({ at }) => new Date(at as number).toISOString())],
+    ["keeps-input", /After the call, the event/, sink((event) => Object.assign(event, { seen: true }))],
+  ],
+});
