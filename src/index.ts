@@ -81,8 +81,8 @@ export {
   textOf,
   traceSinks,
 } from "./core/index.js";
-export type { Script, ScriptedReply, ScriptedRequest } from "./llm/index.js";
-export { llmProviders, MockProvider, ScriptedProvider, withProvider } from "./llm/index.js";
+export type { OpenAICompatProviderOptions, Script, ScriptedReply, ScriptedRequest } from "./llm/index.js";
+export { llmProviders, MockProvider, OpenAICompatProvider, ScriptedProvider, withProvider } from "./llm/index.js";
 export type { CoordinatorMode, CoordinatorOptions } from "./orchestration/index.js";
 export { ChainAgent, Coordinator } from "./orchestration/index.js";
 export type {

@@ -5,6 +5,8 @@ export { assistantMessage, ChunkJoiner, toolCall } from "./completion.js";
 export { HistoryReader } from "./history-reader.js";
 export { MockProvider } from "./mock-provider.js";
 export type { ScriptedMessage, ScriptedToolCall } from "./offline-reply.js";
+export type { OpenAICompatProviderOptions } from "./openai/index.js";
+export { OpenAICompatProvider } from "./openai/index.js";
 export { llmProviders } from "./registry.js";
 export { sampleValue } from "./sample-value.js";
 export type { Script, ScriptedReply, ScriptedRequest, ScriptFunction } from "./scripted-provider.js";

@@ -1,0 +1,47 @@
+import { isObject, missingDependency } from "../../core/index.js";
+import { readEnv } from "../remote/index.js";
+import { type Endpoint, envHeaders, findEndpoint, isAzureHost } from "./endpoint.js";
+import type { OpenAIClient, OpenAICompatProviderOptions } from "./options.js";
+
+/** `RemoteProvider` keeps the time, so the SDK's own limit is as far off as a timer allows. */
+const NO_TIMEOUT_MS = 2 ** 31 - 1;
+
+export async function makeClient(options: OpenAICompatProviderOptions): Promise<OpenAIClient> {
+  let sdk: typeof import("openai");
+  try {
+    sdk = await import("openai");
+  } catch (error) {
+    throw missingDependency("openai", "OpenAICompatProvider", error);
+  }
+
+  class OpenAI extends sdk.OpenAI {
+    /** Version 6 drops an error body that has no `error` key, and with it the reason. */
+    protected override makeStatusError(status: number, body: object, message: string | undefined, headers: Headers) {
+      const wrapped = body && !(isObject(body) && isObject(body.error)) ? { error: body } : body;
+      return super.makeStatusError(status, wrapped, message, headers);
+    }
+  }
+
+  const endpoint = findEndpoint(options);
+  const { url, apiKey, usesEnv } = endpoint;
+  return new OpenAI({
+    baseURL: url.origin + url.pathname,
+    defaultQuery: Object.fromEntries(url.searchParams),
+    // The SDK insists on a key, and left without one would take OPENAI_API_KEY.
+    apiKey: apiKey ?? "none",
+    defaultHeaders: defaultHeaders(endpoint),
+    ...(!usesEnv && { organization: null, project: null }),
+    maxRetries: 0,
+    timeout: NO_TIMEOUT_MS,
+    // It would print an event that it cannot parse, content and all.
+    ...(!readEnv("OPENAI_LOG") && { logLevel: "off" }),
+  });
+}
+
+/** `null` removes a header that the SDK would add. */
+function defaultHeaders({ url, apiKey, usesEnv }: Endpoint): Record<string, string | null> {
+  const azure = apiKey && isAzureHost(url.hostname) ? { "api-key": apiKey } : undefined;
+  if (usesEnv) return { ...azure };
+  const removed = Object.fromEntries(envHeaders().map(([name]) => [name.toLowerCase(), null]));
+  return { ...removed, authorization: apiKey ? `Bearer ${apiKey}` : null, ...azure };
+}

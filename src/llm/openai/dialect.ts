@@ -1,0 +1,76 @@
+import { checkConfig } from "../../core/index.js";
+import type { Failure } from "../remote/index.js";
+import { isAzureHost, isOpenAIHost } from "./endpoint.js";
+
+/** The points on which servers that speak Chat Completions differ. */
+export interface Dialect {
+  /** The request field that carries `maxTokens`. */
+  readonly maxTokensField: "max_tokens" | "max_completion_tokens";
+  /** Whether a stream asks for usage with `stream_options`. */
+  readonly streamOptions: boolean;
+  /** Whether `json_schema` output exists. If not, `json_object` is asked for and the schema goes in the prompt. */
+  readonly jsonSchema: boolean;
+  /** Whether call ids must be nine letters or digits. */
+  readonly shortCallIds: boolean;
+  /** Whether reasoning goes back to the model that gave it. `required` adds a blank one to other models' calls. */
+  readonly returnReasoning: "never" | "own" | "required";
+  /** Whether calls from other models need a stand-in for Gemini's thought signature. */
+  readonly signedCalls: boolean;
+  /** Whether a leading `<think>` block in the text is reasoning. */
+  readonly thinkTags: boolean;
+}
+
+export function guessDialect(host: string, model: string): Dialect {
+  const at = (domain: RegExp) => domain.test(`.${host}`);
+  const mistral = at(/\.mistral\.ai$/);
+  const deepseek = at(/\.deepseek\.com$/);
+  const reasons = /^(?:o\d|gpt-[5-9])/.test(model);
+  const current = isOpenAIHost(host) || (isAzureHost(host) && host.includes(".openai.")) || reasons;
+  return {
+    maxTokensField: current ? "max_completion_tokens" : "max_tokens",
+    streamOptions: !mistral,
+    jsonSchema: !deepseek,
+    shortCallIds: mistral || /(?:mi[sx]|code?s|devs|magis|minis|pix)tral/i.test(model),
+    returnReasoning: deepseek || at(/\.moonshot\.(?:ai|cn)$/) ? "required" : "own",
+    signedCalls: at(/[.-](?:generativelanguage|aiplatform)\.googleapis\.com$/),
+    thinkTags: !isOpenAIHost(host),
+  };
+}
+
+const UNKNOWN = /unsupported|not supported|unknown|unrecognized|not permitted|not allowed|extra_forbidden|unavailable/i;
+
+/** An address says nothing of what is behind a gateway, but a refusal does. The first that matches counts. */
+const LESSONS: readonly (readonly [subject: RegExp, complaint: RegExp, change: Partial<Dialect>])[] = [
+  [/\bmax_tokens\b/, /use .?max_completion_tokens/i, { maxTokensField: "max_completion_tokens" }],
+  [/max_completion_tokens/, UNKNOWN, { maxTokensField: "max_tokens" }],
+  [/stream_options/, UNKNOWN, { streamOptions: false }],
+  [/response_format.{0,20}type|json_schema/i, /not support|unsupported|unavailable/i, { jsonSchema: false }],
+  [/tool.call.id|tool_calls\S{0,6}\.id/i, /length|too long|pattern/i, { shortCallIds: true }],
+  [/reasoning_content/, /missing|must be passed back/i, { returnReasoning: "required" }],
+  [/\breasoning(?:_content|_details)?\b/, UNKNOWN, { returnReasoning: "never" }],
+  [/thought.signature/i, /missing/i, { signedCalls: true }],
+];
+
+/** The change of dialect that would avoid this refusal, if there is one. */
+export function lessonIn({ status, text }: Failure): Partial<Dialect> | undefined {
+  if (status !== 400 && status !== 422) return undefined;
+  return LESSONS.find(([subject, complaint]) => subject.test(text) && complaint.test(text))?.[2];
+}
+
+export function checkDialect(dialect: Partial<Dialect> = {}): void {
+  const flag = [true, false];
+  const choices: Record<string, readonly unknown[]> = {
+    maxTokensField: ["max_tokens", "max_completion_tokens"],
+    streamOptions: flag,
+    jsonSchema: flag,
+    shortCallIds: flag,
+    returnReasoning: ["never", "own", "required"],
+    signedCalls: flag,
+    thinkTags: flag,
+  } satisfies Record<keyof Dialect, unknown>;
+  for (const [key, value] of Object.entries(dialect)) {
+    const known = Object.keys(choices);
+    checkConfig(known.includes(key), `dialect has no setting "${key}". Choose from ${known.join(", ")}.`);
+    checkConfig(choices[key]?.includes(value), `dialect.${key} must be one of ${choices[key]?.join(", ")}.`);
+  }
+}

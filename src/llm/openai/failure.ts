@@ -1,0 +1,37 @@
+import { isObject, messageOf } from "../../core/index.js";
+import type { Failure } from "../remote/index.js";
+import { fieldsOf, stringOf } from "./loose.js";
+
+/** Reads the SDK's `APIError` by its shape, since a client that the user made may come from another copy. */
+export function readFailure(thrown: unknown): Failure | undefined {
+  const { status, error, headers } = fieldsOf(thrown);
+  if (typeof status !== "number" && !error) return undefined;
+  const inBody = failureIn(error ?? messageOf(thrown).replace(/^\d{3} /, ""));
+  return {
+    ...inBody,
+    status: typeof status === "number" ? status : inBody.status,
+    headers: typeof fieldsOf(headers).get === "function" ? (headers as Headers) : undefined,
+  };
+}
+
+/** An error as it appears in a body or an event. Inside a reply with status 200, it may name a status of its own. */
+export function failureIn(body: unknown): Failure {
+  // Gemini's endpoint puts its error in an array.
+  const outer: unknown = Array.isArray(body) ? body[0] : body;
+  const error = isObject(outer) && isObject(outer.error) ? outer.error : outer;
+  if (!isObject(error)) return { text: textIn(error) };
+  // OpenRouter keeps the upstream vendor's words apart from its own.
+  const words = [error.message ?? error.detail ?? error.error ?? error, fieldsOf(error.metadata).raw];
+  return {
+    status: [error.status_code, error.code].map(Number).find((status) => status >= 400 && status < 600),
+    code: [error.code, error.type].map(stringOf).find((code) => /\D/.test(code)),
+    text: words.filter(Boolean).map(textIn).join(": "),
+  };
+}
+
+function textIn(value: unknown): string {
+  const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+  if (!/^\s*<(?:!doctype|html|head|body)/i.test(text)) return text;
+  const title = /<title>([^<]*)/i.exec(text)?.[1]?.trim();
+  return title ? `an HTML page titled "${title}"` : "an HTML page";
+}

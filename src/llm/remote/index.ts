@@ -1,0 +1,11 @@
+export type { Failure } from "./classify.js";
+export { VendorFailure } from "./classify.js";
+export { readEnv } from "./env.js";
+export { argumentsOf, callsIn, moveToolImages, NO_REPLY } from "./history.js";
+export type { NameRule } from "./name-map.js";
+export { callIdRule, NameMap, toolNameRule } from "./name-map.js";
+export type { RemoteProviderOptions } from "./options.js";
+export { parseAddress } from "./options.js";
+export { RemoteProvider } from "./remote-provider.js";
+export { inexpressible, mapSchema, objectRoot } from "./schema.js";
+export type { Vendor, Wire, WireOptions } from "./vendor.js";

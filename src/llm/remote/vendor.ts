@@ -1,0 +1,34 @@
+import type { ChatCompletion, ChatCompletionChunk, ChatMessage, ChatOptions } from "../../core/index.js";
+import type { Failure } from "./classify.js";
+
+/** `signal` belongs to this one request and aborts when it ends, however it ends. Hand it to the SDK. */
+export type WireOptions = ChatOptions & { readonly signal: AbortSignal };
+
+/**
+ * One attempt at a call, with the SDK's retries off. It may throw whatever the SDK throws, a `VendorFailure` for a
+ * fault that it finds in a reply, or a `SpineError`, which reaches the caller as it is.
+ */
+export interface Wire {
+  chat(messages: readonly ChatMessage[], options: WireOptions): Promise<ChatCompletion>;
+  /**
+   * Resolves once the server has accepted the request. Leave out chunks that carry nothing, since a direct call is
+   * retried only until its first. A stream with no `finish_reason` in it fails as `stream_interrupted`.
+   */
+  stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>>;
+}
+
+/** All that an adapter tells `RemoteProvider`. */
+export interface Vendor {
+  /** The provider's `name`, as in its registry spec. */
+  readonly name: string;
+  /** The name of the public class, for errors in setup. */
+  readonly owner: string;
+  /** What to do about a refused key, as a sentence. */
+  readonly authRemedy: string;
+  /** Loads the SDK and makes its client. Called on first use, and again only if it failed. */
+  connect(): Promise<Wire>;
+  /** What the server said, or `undefined` when `thrown` holds no answer from it. */
+  readFailure(thrown: unknown): Failure | undefined;
+  /** The values that must not appear in an error. */
+  secrets(): readonly (string | undefined)[];
+}
