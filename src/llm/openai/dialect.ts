@@ -38,13 +38,15 @@ export function guessDialect(host: string, model: string): Dialect {
 }
 
 const UNKNOWN = /unsupported|not supported|unknown|unrecognized|not permitted|not allowed|extra_forbidden|unavailable/i;
+/** A fault in one schema must not turn schemas off for every later request. */
+const NO_SUCH_FORMAT = /^(?!.*(?:invalid (?:json )?schema|keyword)).*(?:not support|unsupported|unavailable)/is;
 
 /** An address says nothing of what is behind a gateway, but a refusal does. The first that matches counts. */
 const LESSONS: readonly (readonly [subject: RegExp, complaint: RegExp, change: Partial<Dialect>])[] = [
   [/\bmax_tokens\b/, /use .?max_completion_tokens/i, { maxTokensField: "max_completion_tokens" }],
   [/max_completion_tokens/, UNKNOWN, { maxTokensField: "max_tokens" }],
   [/stream_options/, UNKNOWN, { streamOptions: false }],
-  [/response_format.{0,20}type|json_schema/i, /not support|unsupported|unavailable/i, { jsonSchema: false }],
+  [/response_format.{0,20}type|json_schema/i, NO_SUCH_FORMAT, { jsonSchema: false }],
   [/tool.call.id|tool_calls\S{0,6}\.id/i, /length|too long|pattern/i, { shortCallIds: true }],
   [/reasoning_content/, /missing|must be passed back/i, { returnReasoning: "required" }],
   [/\breasoning(?:_content|_details)?\b/, UNKNOWN, { returnReasoning: "never" }],

@@ -37,7 +37,7 @@ export class TextReader {
     return this.#tags?.end() ?? { content: "", reasoning: "" };
   }
 
-  /** Streamed pieces of one block share an index and a type, and its signature comes last. Encrypted ones come whole. */
+  /** Pieces of one block share an index and a type, and its signature comes last. Encrypted blocks come whole. */
   #addDetail(piece: JsonObject, whole: boolean): void {
     this.carried.reasoning_details ??= [];
     const details = this.carried.reasoning_details;

@@ -8,7 +8,7 @@ import {
   textOf,
 } from "../../core/index.js";
 
-/** Stands in for an assistant message with nothing in it. Vendors refuse an empty one, and some need turns to alternate. */
+/** Stands in for an empty assistant message: vendors refuse one, and some need turns to alternate. */
 export const NO_REPLY = "(no reply)";
 
 export function callsIn(messages: readonly ChatMessage[]): ToolCall[] {
