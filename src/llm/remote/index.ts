@@ -6,6 +6,8 @@ export type { NameRule } from "./name-map.js";
 export { callIdRule, NameMap, toolNameRule } from "./name-map.js";
 export type { RemoteProviderOptions } from "./options.js";
 export { parseAddress } from "./options.js";
+export type { BatchLimit, EmbedWire, RemoteEmbedderOptions } from "./remote-embedder.js";
+export { RemoteEmbedder } from "./remote-embedder.js";
 export { RemoteProvider } from "./remote-provider.js";
 export { inexpressible, mapSchema, objectRoot } from "./schema.js";
 export type { Vendor, Wire, WireOptions } from "./vendor.js";

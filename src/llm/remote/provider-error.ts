@@ -19,7 +19,7 @@ const WORDING: Record<FailureCode, readonly [happened: string, remedy?: string]>
 };
 
 /** Whatever a request threw, as the error that the caller gets. */
-export function providerError(vendor: Vendor, model: string, thrown: unknown, midStream: boolean): SpineError {
+export function providerError(vendor: Vendor<unknown>, model: string, thrown: unknown, midStream: boolean): SpineError {
   if (isSpineError(thrown)) return thrown;
   const own = thrown instanceof VendorFailure;
   const failure = own ? thrown.failure : (vendor.readFailure(thrown) ?? localFailure(thrown, midStream));

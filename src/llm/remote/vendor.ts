@@ -17,8 +17,8 @@ export interface Wire {
   stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>>;
 }
 
-/** All that an adapter tells `RemoteProvider`. */
-export interface Vendor {
+/** All that an adapter tells `RemoteProvider` or `RemoteEmbedder`. */
+export interface Vendor<Connected = Wire> {
   /** The provider's `name`, as in its registry spec. */
   readonly name: string;
   /** The name of the public class, for errors in setup. */
@@ -26,7 +26,7 @@ export interface Vendor {
   /** What to do about a refused key, as a sentence. */
   readonly authRemedy: string;
   /** Loads the SDK and makes its client. Called on first use, and again only if it failed. */
-  connect(): Promise<Wire>;
+  connect(): Promise<Connected>;
   /** What the server said, or `undefined` when `thrown` holds no answer from it. */
   readFailure(thrown: unknown): Failure | undefined;
   /** The values that must not appear in an error. */
