@@ -81,8 +81,22 @@ export {
   textOf,
   traceSinks,
 } from "./core/index.js";
-export type { OpenAICompatProviderOptions, Script, ScriptedReply, ScriptedRequest } from "./llm/index.js";
-export { llmProviders, MockProvider, OpenAICompatProvider, ScriptedProvider, withProvider } from "./llm/index.js";
+export type {
+  Embedder,
+  EmbedOptions,
+  OpenAICompatProviderOptions,
+  Script,
+  ScriptedReply,
+  ScriptedRequest,
+} from "./llm/index.js";
+export {
+  HashEmbedder,
+  llmProviders,
+  MockProvider,
+  OpenAICompatProvider,
+  ScriptedProvider,
+  withProvider,
+} from "./llm/index.js";
 export type { CoordinatorMode, CoordinatorOptions } from "./orchestration/index.js";
 export { ChainAgent, Coordinator } from "./orchestration/index.js";
 export type {

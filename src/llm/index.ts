@@ -2,6 +2,8 @@ export { CallIds } from "./call-ids.js";
 export type { ModelCall, Reply } from "./call-model.js";
 export { callModel } from "./call-model.js";
 export { assistantMessage, ChunkJoiner, toolCall } from "./completion.js";
+export type { Embedder, EmbedOptions } from "./embedder.js";
+export { HashEmbedder } from "./hash-embedder.js";
 export { HistoryReader } from "./history-reader.js";
 export { MockProvider } from "./mock-provider.js";
 export type { ScriptedMessage, ScriptedToolCall } from "./offline-reply.js";
