@@ -33,6 +33,15 @@ const AGENT_OPTIONS = [
   "handoffs",
 ];
 
+const MISPLACED = {
+  budget: "budget in the options of step()",
+  guards: "hooks",
+  maxTokens: "settings.maxTokens",
+  system: "instructions",
+  temperature: "settings.temperature",
+  tools: "the third argument of FunctionCallingAgent",
+};
+
 /** What the built-in agents share: `step` runs `act` inside the run's machinery. */
 export abstract class BaseAgent<Value, Context> implements Agent<Value, Context> {
   readonly name: string;
@@ -42,7 +51,7 @@ export abstract class BaseAgent<Value, Context> implements Agent<Value, Context>
   /** @internal */
   constructor(name: string, options: AgentOptions<Context>, act: (node: RunNode) => Promise<Outcome>) {
     this.name = checkName(name, "An agent");
-    checkSpelling(options, AGENT_OPTIONS);
+    checkSpelling(options, AGENT_OPTIONS, MISPLACED);
     this.description = options.description;
     this.#performer = ownAgent(name, [...checkHooks(options.hooks)], act);
   }

@@ -1,12 +1,16 @@
 import { SpineError } from "../core/index.js";
 import type { Reply } from "../llm/index.js";
 
+/** Among the vendors' own words for an ending, those that mean the answer was broken off. */
+const BROKEN_OFF = /error|abort|cancel|time.?out|insufficient|malformed|fail/i;
+
 /** Throws unless the model meant to stop where it did. The calls of such a reply are never run. */
 export function checkFinish(agent: string, { message, finishReason, rawFinishReason }: Reply): void {
-  const usable = message.tool_calls
-    ? finishReason !== "other"
-    : finishReason === "stop" || Boolean(message.content?.trim());
-  if (usable && !message.refusal && finishReason !== "length" && finishReason !== "content_filter") return;
+  const hasText = Boolean(message.content?.trim());
+  const cut =
+    finishReason === "length" || (finishReason === "other" && hasText && BROKEN_OFF.test(rawFinishReason ?? ""));
+  const usable = message.tool_calls ? finishReason !== "other" : finishReason === "stop" || hasText;
+  if (usable && !cut && !message.refusal && finishReason !== "content_filter") return;
 
   const context = { finishReason, rawFinishReason: rawFinishReason ?? finishReason };
   const fail = (code: string, text: string) => new SpineError(code, `The model of "${agent}" ${text}`, { context });
@@ -16,6 +20,7 @@ export function checkFinish(agent: string, { message, finishReason, rawFinishRea
   if (finishReason === "length") {
     throw fail("output_truncated", "was cut off by its length limit. Raise settings.maxTokens, or ask for less.");
   }
+  if (cut) throw fail("output_truncated", `broke off its answer (${rawFinishReason}). Try again.`);
   throw fail("empty_response", `stopped with no usable answer (${context.rawFinishReason}). Try again.`);
 }
 

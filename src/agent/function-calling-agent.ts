@@ -5,6 +5,7 @@ import {
   checkConfig,
   checkCount,
   checkProvider,
+  checkSpelling,
   type LlmProvider,
   type Outcome,
   type RunNode,
@@ -61,6 +62,8 @@ export class LlmAgent<Value = string, Context = Unchecked> extends BaseAgent<Val
   }
 }
 
+const SETTINGS = ["toolChoice", "responseFormat", "temperature", "maxTokens", "stop", "maxRetries", "providerOptions"];
+
 /** Checks the configuration once, and returns what runs one step with it. */
 function modelLoop(
   name: string,
@@ -74,6 +77,7 @@ function modelLoop(
     /^(?:string|function)$/.test(typeof instructions),
     `The instructions of "${name}" must be a string or a function.`,
   );
+  checkSpelling(settings ?? {}, SETTINGS, { top_p: "providerOptions.top_p", topP: "providerOptions" });
   const maxSteps = checkCount(options.maxSteps ?? DEFAULT_MAX_STEPS, "maxSteps", 1);
   const maxRepairs = checkCount(options.maxRepairs ?? DEFAULT_MAX_REPAIRS, "maxRepairs", 0);
   const output = options.output === undefined ? undefined : new OutputFormat(name, options.output);

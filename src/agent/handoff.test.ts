@@ -75,3 +75,16 @@ test("two agents that hand off to each other for ever stop at maxSteps", async (
 test("a handoff and a tool may not share a name", () => {
   expect(() => caller("a", [tool("transfer_to_b")], [], { handoffs: [saying("b")] })).toThrow("two tools named");
 });
+
+test("a handoff that an endsRun tool overtakes is told so", async () => {
+  const result = await triage(
+    calls("transfer_to_b", "end"),
+    [saying("b")],
+    [tool("end", undefined, { endsRun: true })],
+  ).step("go");
+  expect([result.agent, ...resultsIn(result.messages)]).toEqual([
+    "triage",
+    'Not transferred: "end" ended the run.',
+    "end done",
+  ]);
+});

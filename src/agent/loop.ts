@@ -1,4 +1,4 @@
-import { type Agent, type Outcome, type RunNode, SpineError, type ToolResult } from "../core/index.js";
+import { type Agent, type Outcome, type RunNode, SpineError, sleep, type ToolResult } from "../core/index.js";
 import type { Reply } from "../llm/index.js";
 import type { Invocation, Toolbox } from "../tools/index.js";
 import type { Conversation } from "./conversation.js";
@@ -30,6 +30,8 @@ export async function runLoop(node: RunNode, loop: Loop): Promise<Outcome> {
   let faultsInARow = 0;
 
   for (let step = 0; step < maxSteps; step++) {
+    // With an offline model nothing here waits for I/O, so a timer that is to abort the run would never fire.
+    if (step % 256 === 255 && node.root.abortable) await sleep(0);
     const reply = await loop.decide(step);
     const calls = reply.message.tool_calls?.map((call) => toolbox.read(call));
     conversation.add(reply.message);
@@ -62,7 +64,7 @@ export async function runLoop(node: RunNode, loop: Loop): Promise<Outcome> {
 /** The result of an `endsRun` tool, as the agent's answer. */
 async function finalAnswer(agent: string, result: ToolResult, output: OutputFormat | undefined): Promise<Outcome> {
   if (!output) return { output: result.output, value: result.output };
-  const read = await output.read(result.value === undefined ? result.output : JSON.stringify(result.value));
+  const read = await output.read(JSON.stringify(result.value ?? output.fromText(result.output)));
   if ("fault" in read) throw invalidOutput(agent, `the tool "${result.tool}" ended the run, but ${read.fault}`);
   return { output: result.output, value: read.value };
 }

@@ -68,3 +68,14 @@ test("the result of an endsRun tool is held to the schema too", async () => {
   expect((await ending({ total: 3 })).value).toEqual({ total: 3 });
   expect((await failureOf(ending({ total: "3" }))).code).toBe("invalid_output");
 });
+
+test("the plain text of an endsRun tool fits a string schema", async () => {
+  const agent = scripted([calls("end")], [tool("end", () => "42", { endsRun: true })], { output: z.string() });
+  expect((await agent.step("go")).value).toBe("42");
+});
+
+test("a transform that throws is repaired like any other fault", async () => {
+  const linked = z.object({ url: z.string().transform((text) => new URL(text).host) });
+  const agent = scripted(['{"url":"no"}', '{"url":"http://a.test"}'], [], { output: linked });
+  expect((await agent.step("go")).value).toEqual({ url: "a.test" });
+});

@@ -1,4 +1,12 @@
-import { isObject, type JsonSchema, messageOf, type Outcome, parseJson, type ResponseFormat } from "../core/index.js";
+import {
+  isObject,
+  isSpineError,
+  type JsonSchema,
+  messageOf,
+  type Outcome,
+  parseJson,
+  type ResponseFormat,
+} from "../core/index.js";
 import { type CompiledSchema, compileSchema, type Schema } from "../tools/index.js";
 
 /** An agent's `output` schema: what the model is asked for, and how its answer is read. */
@@ -18,6 +26,11 @@ export class OutputFormat {
 
   readonly unwrap = (partial: unknown): unknown => (this.#wrapped && isObject(partial) ? partial.value : partial);
 
+  /** The value that plain text stands for: itself where a string is wanted, and otherwise what it parses to. */
+  fromText(text: string): unknown {
+    return this.#schema.jsonSchema.type === "string" ? text : (parseJson(text) ?? text);
+  }
+
   async read(answer: string): Promise<Outcome | { readonly fault: string }> {
     const text = withoutFence(answer.trim());
     let json: unknown;
@@ -36,8 +49,14 @@ export class OutputFormat {
   }
 
   async #check(output: string, json: unknown): Promise<Outcome | { readonly fault: string }> {
-    const parsed = await this.#schema.parse(json);
-    return parsed.fault === undefined ? { output, value: parsed.value } : { fault: parsed.fault };
+    try {
+      const parsed = await this.#schema.parse(json);
+      return parsed.fault === undefined ? { output, value: parsed.value } : { fault: parsed.fault };
+    } catch (error) {
+      if (isSpineError(error)) throw error;
+      // A transform that throws has been given something it cannot take, which the model may mend.
+      return { fault: messageOf(error) };
+    }
   }
 }
 

@@ -27,16 +27,39 @@ interface AgentParts extends FunctionCallingAgentOptions {
   readonly tools?: readonly (Tool | string)[];
 }
 
-const providerOf = ({ provider = "mock" }: AgentParts) => part(llmProviders, provider);
-const toolsOf = ({ tools = [] }: AgentParts) => tools.map((tool) => part(toolRegistry, tool));
+/** A factory that is given the parts, made from their specs, apart from the agent's own options. */
+function kind(fallback: string, make: (name: string, parts: Parts, options: FunctionCallingAgentOptions) => Agent) {
+  return (
+    { name, run, provider = "mock", policy = "offline", tools = [], ...options }: AgentParts,
+    argument?: string,
+  ) => {
+    const parts = {
+      run: run ?? ((task: string) => task),
+      provider: part(llmProviders, provider),
+      policy: part(toolPolicies, policy),
+      tools: tools.map((tool) => part(toolRegistry, tool)),
+    };
+    return make(argument ?? name ?? fallback, parts, options);
+  };
+}
+
+interface Parts {
+  readonly run: NonNullable<AgentParts["run"]>;
+  readonly provider: LlmProvider;
+  readonly policy: ToolPolicy;
+  readonly tools: readonly Tool[];
+}
 
 /** The argument is the agent's name. With no options, each kind is made from the offline defaults. */
 export const agentRegistry: Registry<Agent> = /* @__PURE__ */ new Registry<Agent>("agent", {
-  function: (parts: AgentParts, name = parts.name ?? "function") =>
-    new FunctionAgent(name, parts.run ?? ((task) => task), parts),
-  llm: (parts: AgentParts, name = parts.name ?? "llm") => new LlmAgent(name, providerOf(parts), parts),
-  "function-calling": (parts: AgentParts, name = parts.name ?? "function-calling") =>
-    new FunctionCallingAgent(name, providerOf(parts), toolsOf(parts), parts),
-  "tool-using": (parts: AgentParts, name = parts.name ?? "tool-using") =>
-    new ToolUsingAgent(name, part(toolPolicies, parts.policy ?? "offline"), toolsOf(parts), parts),
+  function: /* @__PURE__ */ kind("function", (name, { run }, options) => new FunctionAgent(name, run, options)),
+  llm: /* @__PURE__ */ kind("llm", (name, { provider }, options) => new LlmAgent(name, provider, options)),
+  "function-calling": /* @__PURE__ */ kind(
+    "function-calling",
+    (name, { provider, tools }, options) => new FunctionCallingAgent(name, provider, tools, options),
+  ),
+  "tool-using": /* @__PURE__ */ kind(
+    "tool-using",
+    (name, { policy, tools }, options) => new ToolUsingAgent(name, policy, tools, options),
+  ),
 });

@@ -17,6 +17,7 @@ const isInvalid = ({ errorCode }: ToolResult) => errorCode === "invalid_argument
 /** Runs the calls of one reply, neighbours at once unless one runs alone, and gives every call its result. */
 export async function runTurn(node: RunNode, step: number, calls: readonly Invocation[], loop: Loop): Promise<Turn> {
   const turn: Turn = {};
+  let transfer: Invocation | undefined;
   const results: ToolResult[] = new Array(calls.length);
 
   const run = async (index: number) => {
@@ -26,8 +27,10 @@ export async function runTurn(node: RunNode, step: number, calls: readonly Invoc
     results[index] = result;
     call.reply = toMessage(call.id, result);
     if (result.isError) return;
-    if (target) turn.handoff = target;
-    else if (call.tool?.endsRun) turn.final = result;
+    if (call.tool?.endsRun) turn.final = result;
+    if (!target) return;
+    turn.handoff = target;
+    transfer = call;
   };
 
   for (let start = 0, end = 1; start < calls.length; start = end++) {
@@ -37,6 +40,10 @@ export async function runTurn(node: RunNode, step: number, calls: readonly Invoc
     else await allOf(calls.slice(start, end).map((_call, offset) => run(start + offset)));
   }
 
+  if (turn.final && transfer) {
+    const output = `Not transferred: "${turn.final.tool}" ended the run.`;
+    transfer.reply = toMessage(transfer.id, { tool: transfer.name, output, isError: true });
+  }
   node.transcript.openCalls = undefined;
   for (const [index, call] of calls.entries()) {
     loop.conversation.add(call.reply as ToolMessage);

@@ -168,3 +168,16 @@ test.each([
 ])("the budget %j is refused", async (budget, message) => {
   await expect(answering(tokens(1)).step("go", { budget })).rejects.toThrow(message);
 });
+
+test("a hook's retries of a tool count against maxToolCalls", async () => {
+  const work = tool("work");
+  const hooks = [{ name: "twice", tool: (call, next) => next(call).then(() => next(call)) }];
+  await failureOf(caller("a", [work]).step("go", { hooks, budget: { maxToolCalls: 1 } }));
+  expect(work.runs).toBe(1);
+});
+
+test("the cost that an agent reports for itself counts, with or without tokens", async () => {
+  const paid = { name: "paid", step: async () => ({ output: "ok", costUsd: 5 }) };
+  const error = await failureOf(new Coordinator([paid]).runSequential("go", { budget: { maxCostUsd: 1, prices: {} } }));
+  expect([error.code, error.result.costUsd]).toEqual(["budget_exceeded", 5]);
+});

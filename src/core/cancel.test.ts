@@ -139,3 +139,8 @@ test("many runs share one listener on a signal, and leave none", async () => {
   await Promise.all(runs);
   expect(getEventListeners(signal, "abort")).toHaveLength(0);
 });
+
+test("an abort from a timer stops a loop that never waits for I/O", async () => {
+  const agent = scripted(() => calls("t"), [tool("t")], { maxSteps: Number.POSITIVE_INFINITY });
+  expect((await failureOf(agent.step("go", { signal: AbortSignal.timeout(5) }))).code).toBe("cancelled");
+});

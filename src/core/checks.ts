@@ -23,14 +23,15 @@ export function checkCount(value: number, option: string, least: number): number
 const loosely = (name: string) => name.toLowerCase().replace(/[_s]/g, "");
 
 /**
- * Refuses an option that is a slip for one of `known`: it would silently drop a budget or a guard.
- * Other unknown options pass, since a wrapper or a newer copy of the package may add its own.
+ * Refuses an option that is a slip for one of `known`, or is in `misplaced`, which says what to write instead: it
+ * would silently drop a budget or a guard. Other options pass, since a wrapper or a newer copy may add its own.
  */
-export function checkSpelling(options: object, known: readonly string[]): void {
+export function checkSpelling(options: object, known: readonly string[], misplaced: Record<string, string> = {}): void {
   checkConfig(typeof options === "object" && options !== null, "Options must be an object.");
   for (const key of Object.keys(options)) {
-    const meant = known.includes(key) ? undefined : known.find((name) => loosely(name) === loosely(key));
-    if (meant) throw new SpineError("invalid_config", `There is no option "${key}". Did you mean "${meant}"?`);
+    if (known.includes(key)) continue;
+    const meant = Object.hasOwn(misplaced, key) ? misplaced[key] : known.find((name) => loosely(name) === loosely(key));
+    if (meant) throw new SpineError("invalid_config", `There is no option "${key}" here. Did you mean ${meant}?`);
   }
 }
 

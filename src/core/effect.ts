@@ -3,6 +3,7 @@ import { errorFromInfo, interrupt, isInterrupt, SpineError, toSpineError } from 
 import type { EffectKind } from "./journal-entry.js";
 import { toJson } from "./json.js";
 import type { Recorded } from "./recording.js";
+import { contextOf } from "./results.js";
 import type { EffectOptions, Run } from "./run.js";
 import type { RunNode } from "./run-node.js";
 
@@ -53,7 +54,13 @@ export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSp
     if (parent.stopped) throw isInterrupt(error) ? parent.stopped : error;
     const failure = toSpineError(error);
     const result = kind === "step" ? toJson(failure.result, path) : undefined;
-    journal.append({ type: "error", path, t: journal.now(), error: toJson(failure.toJSON(), path), result });
+    journal.append({
+      type: "error",
+      path,
+      t: journal.now(),
+      error: { ...failure.toJSON(), context: contextOf(failure) },
+      result,
+    });
     throw error;
   } finally {
     node.scope.close();
@@ -107,13 +114,17 @@ export async function settleDoubt(
 }
 
 /** Runs code that may have a side effect, between the marks that tell a resume whether its outcome is in doubt. */
-export async function enter<T>(node: RunNode, path: string, work: () => T | Promise<T>): Promise<T> {
+export async function enter<T>(
+  node: RunNode,
+  mark: { path: string; toolCall?: true },
+  work: () => T | Promise<T>,
+): Promise<T> {
   const { journal } = node.root;
-  journal.append({ type: "enter", path });
+  journal.append({ type: "enter", path: mark.path, toolCall: mark.toolCall });
   try {
     return await work();
   } finally {
-    if (node.scope.pending) journal.append({ type: "leave", path });
+    if (node.scope.pending) journal.append({ type: "leave", path: mark.path });
   }
 }
 
@@ -128,7 +139,7 @@ export async function userEffect<T>(
   return runEffect(parent, parent.claim(key), { kind: "effect" }, async (node, recorded) => {
     if (idempotent) return work(node);
     const given = await settleDoubt(node, recorded, { input: key });
-    return given ? (given.result as T) : enter(node, node.path, () => work(node));
+    return given ? (given.result as T) : enter(node, { path: node.path }, () => work(node));
   });
 }
 

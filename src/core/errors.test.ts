@@ -42,3 +42,8 @@ test("isSpineError goes by the shared symbol", () => {
   expect(isSpineError({ [Symbol.for("spineagent.error")]: true })).toBe(true);
   expect([new Error("x"), null, "x"].map(isSpineError)).toEqual([false, false, false]);
 });
+
+test("a context that JSON cannot hold does not hide its error", async () => {
+  const error = await failureOf(throwing(new SpineError("mine", "boom", { context: { n: 1n } })).step("go"));
+  expect(error).toMatchObject({ code: "mine", result: { status: "failed" } });
+});

@@ -1,4 +1,4 @@
-import { checkConfig, checkName } from "./checks.js";
+import { checkConfig, checkName, checkSpelling } from "./checks.js";
 import type { Hook } from "./hooks.js";
 import type { Run } from "./run.js";
 import type { RunNode } from "./run-node.js";
@@ -10,6 +10,7 @@ export function checkHooks(hooks: readonly Hook[] = []): readonly Hook[] {
   for (const hook of hooks) {
     checkConfig(typeof hook === "object" && hook, "A hook must be an object. If you passed a factory, call it first.");
     checkName(hook.name, "A hook");
+    if (!METHODS.some((method) => hook[method])) checkSpelling(hook, METHODS);
     const wrong = METHODS.find((method) => hook[method] !== undefined && typeof hook[method] !== "function");
     checkConfig(!wrong, `The hook "${hook.name}" has a member "${wrong}" that is not a function.`);
   }

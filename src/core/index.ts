@@ -38,7 +38,7 @@ export type { RunEvent } from "./events.js";
 export { Hash, hashOf, randomId } from "./hash.js";
 export { checkHooks, runHooks } from "./hook-chain.js";
 export type { GuardVerdict, Hook, HookCall, HookStep, ModelRequest, Next } from "./hooks.js";
-export { isContentPart } from "./input.js";
+export { checkStepOptions, isContentPart } from "./input.js";
 export type { RunState } from "./journal-entry.js";
 export type { JsonObject, JsonSchema, JsonValue } from "./json.js";
 export { isObject, parseJson, toJson, toText } from "./json.js";

@@ -1,4 +1,5 @@
 import type { StepOptions } from "./agent.js";
+import { checkConfig, checkSpelling } from "./checks.js";
 import { SpineError } from "./errors.js";
 import { isObject } from "./json.js";
 import type { ChatMessage, ContentPart, Task } from "./messages.js";
@@ -9,7 +10,7 @@ export function isContentPart(part: unknown): part is ContentPart {
   return part.type === "image_url" && isObject(part.image_url) && typeof part.image_url.url === "string";
 }
 
-export const STEP_OPTIONS = [
+const STEP_OPTIONS = [
   "run",
   "signal",
   "context",
@@ -23,6 +24,28 @@ export const STEP_OPTIONS = [
   "resume",
   "decisions",
 ] as const satisfies readonly (keyof StepOptions)[];
+
+const MISPLACED = {
+  abortSignal: "signal",
+  guards: "hooks",
+  maxCostUsd: "budget.maxCostUsd",
+  maxDepth: "budget.maxDepth",
+  maxModelCalls: "budget.maxModelCalls",
+  maxSteps: "maxSteps in the agent's constructor",
+  maxTokens: "budget.maxTokens",
+  maxToolCalls: "budget.maxToolCalls",
+  timeoutMs: "budget.timeoutMs",
+};
+
+export function checkStepOptions(options: StepOptions): void {
+  checkSpelling(options, STEP_OPTIONS, MISPLACED);
+  const { signal, principal } = options;
+  checkConfig(
+    !signal || typeof signal.addEventListener === "function",
+    "signal must be an AbortSignal, such as controller.signal.",
+  );
+  checkConfig(!principal || typeof principal.id === "string", "principal must be { id, scopes }, with a string id.");
+}
 
 const ROLES = ["system", "user", "assistant", "tool"];
 

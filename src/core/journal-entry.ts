@@ -16,6 +16,8 @@ export interface RunHeader {
   readonly runId: string;
   readonly nonce: string;
   readonly agent: string;
+  /** The run was begun by a built-in agent's own `step`, and not from outside it as by `stream`. */
+  readonly direct?: true;
   readonly task: Task;
   readonly history?: readonly ChatMessage[];
   readonly principalId?: string;
@@ -44,8 +46,8 @@ export type JournalEntry =
       readonly result?: FailedResult;
     }
   | { readonly type: "pause"; readonly path: string; readonly t: number }
-  /** A side effect may have happened from here on. */
-  | { readonly type: "enter"; readonly path: string }
+  /** A side effect may have happened from here on. `toolCall`: it counts against the budget. */
+  | { readonly type: "enter"; readonly path: string; readonly toolCall?: true }
   /** The code that was entered has paused by itself, so nothing about it is in doubt. */
   | { readonly type: "leave"; readonly path: string }
   /** Its decision is a `done` entry at the same path. */

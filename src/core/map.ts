@@ -4,6 +4,7 @@ import { interrupt, SpineError, toSpineError } from "./errors.js";
 import { Hash } from "./hash.js";
 import type { MapOptions, Run } from "./run.js";
 import type { RunNode } from "./run-node.js";
+import { sleep } from "./timer.js";
 
 type Work<Item> = (item: Item, run: Run, index: number) => unknown;
 
@@ -20,9 +21,15 @@ export async function mapItems<Item>(
   );
   checkCount(concurrency, "concurrency", 1);
   const list = [...items];
-  const path = parent.claim(key ?? parent.uniqueKey("@map"));
+  const check = fingerprint(list, new Hash(), 0).number;
+  let place = key ?? findPlace(parent, check);
+  if (place === undefined) {
+    // Either this map is new and the recorded ones are still to come, or its items have changed. Replays take no time.
+    await sleep(0);
+    place = findPlace(parent, check) ?? numbered(parent.nextMap);
+  }
 
-  return runEffect(parent, path, { kind: "map", check: fingerprint(list), keepValue: false }, async (node) => {
+  return runEffect(parent, parent.claim(place), { kind: "map", check, keepValue: false }, async (node) => {
     const results: unknown[] = new Array(list.length);
     let next = 0;
     const worker = async () => {
@@ -61,9 +68,28 @@ async function runBranch<Item>(map: RunNode, index: number, item: Item, work: Wo
   }
 }
 
-/** Objects may be agents or clients whose contents change by themselves, so only their number counts. */
-function fingerprint(items: readonly unknown[]): number {
-  const hash = new Hash();
-  for (const item of items) hash.add(typeof item === "object" || typeof item === "function" ? "" : String(item));
-  return hash.number;
+const numbered = (index: number) => (index === 0 ? "@map" : `@map#${index + 1}`);
+
+/**
+ * The key of a map that was given none. Maps are numbered as they are called, which timing may reorder, so a replay
+ * takes the first recorded one with the same items. `undefined`: there are recorded ones left, and none has them.
+ */
+function findPlace(parent: RunNode, check: number): string | undefined {
+  while (parent.hasKey(numbered(parent.nextMap))) parent.nextMap++;
+  for (let index = parent.nextMap; ; index++) {
+    const key = numbered(index);
+    const start = parent.root.journal.recorded(parent.pathOf(key))?.start;
+    if (!start) return index === parent.nextMap ? key : undefined;
+    if (start.check === check && !parent.hasKey(key)) return key;
+  }
+}
+
+/** Plain data counts, to a depth. Anything with behaviour may be an agent or a client that changes by itself. */
+function fingerprint(value: unknown, hash: Hash, depth: number): Hash {
+  if (typeof value !== "object" || value === null) return hash.add(typeof value === "function" ? "" : String(value));
+  const plain = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+  const members = plain && depth < 5 ? Object.values(value) : [];
+  if (depth > 0 && members.some((member) => typeof member === "function")) return hash.add("");
+  for (const member of members) if (member !== undefined) fingerprint(member, hash, depth + 1);
+  return hash.add("");
 }

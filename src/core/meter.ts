@@ -93,13 +93,19 @@ export class Meter {
   admit(calls: "modelCalls" | "toolCalls"): void {
     const limit = calls === "modelCalls" ? "maxModelCalls" : "maxToolCalls";
     for (const meter of this.#limited) {
-      const { maxTokens, maxCostUsd, [limit]: maxCalls } = meter.#budget;
-      if (maxCalls !== undefined && meter[calls] + 1 > maxCalls) throw meter.exceed(limit);
-      if (calls === "toolCalls") continue;
+      if (meter[calls] + 1 > (meter.#budget[limit] ?? Number.POSITIVE_INFINITY)) throw meter.exceed(limit);
+    }
+    if (calls === "modelCalls") this.checkRoom();
+    for (let meter: Meter | undefined = this; meter; meter = meter.#parent) meter[calls]++;
+  }
+
+  /** Throws unless there are tokens and money left for one more request. */
+  checkRoom(): void {
+    for (const meter of this.#limited) {
+      const { maxTokens, maxCostUsd } = meter.#budget;
       if (maxTokens !== undefined && meter.usage.total_tokens >= maxTokens) throw meter.exceed("maxTokens");
       if (maxCostUsd !== undefined && meter.#costUsd >= maxCostUsd) throw meter.exceed("maxCostUsd");
     }
-    for (let meter: Meter | undefined = this; meter; meter = meter.#parent) meter[calls]++;
   }
 
   spend(spend: Spend): void {

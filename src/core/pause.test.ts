@@ -305,3 +305,12 @@ test("changing a result or a pending item does not change the state", async () =
   paused.pending[0].input.n = 9;
   expect((await agent.step("go", resuming(paused))).value).toEqual([[1, 2], { n: 1 }]);
 });
+
+test("a step that pauses before it is awaited is no unhandled rejection", async () => {
+  const slow = new FunctionAgent("slow", () => tick().then(tick));
+  const agent = new FunctionAgent("a", async (_task, run) => {
+    const started = [run.step(slow, "x"), run.step(caller("b", [risky()]), "x"), callTool(risky(), {}, { run })];
+    for (const each of started) await each;
+  });
+  expect((await agent.step("go")).pending).toHaveLength(2);
+});

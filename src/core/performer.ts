@@ -5,12 +5,14 @@ import { errorFromInfo, isSpineError, SpineError } from "./errors.js";
 import type { Hook } from "./hooks.js";
 import { completed, type Outcome } from "./results.js";
 import type { RunNode } from "./run-node.js";
-import { addUsage, type Usage } from "./usage.js";
+import { addUsage, noUsage, type Usage } from "./usage.js";
 
 /** What a step runs, once its node is ready. */
 export interface Performer {
   readonly name: string;
   readonly perform: Perform;
+  /** It is the agent's own work, not a call of its public `step`. */
+  readonly direct?: true;
   /** A run that only holds other work, such as a `Coordinator` call. It has no agent events and no agent hooks. */
   readonly unseen?: boolean;
 }
@@ -21,6 +23,7 @@ export function ownAgent(name: string, hooks: readonly Hook[], act: (node: RunNo
     completed(node, await node.scope.race(act(node)), [...node.transcript.messages]);
   return {
     name,
+    direct: true,
     perform(node) {
       node.hooks = node.hooks.withOwn(hooks);
       keepGuards(node, "agent", hooks);
@@ -84,9 +87,9 @@ function absorb(node: RunNode, { output, usage, costUsd }: Pick<AgentResult, "ou
 export function reportUsage(node: RunNode, usage: Usage | undefined, costUsd?: number): void {
   const { meter, path } = node.frame;
   const extra = usage && usage !== meter.usage ? addUsage(usage, meter.usage, -1) : undefined;
-  if (!extra?.total_tokens) return;
   const extraCost = typeof costUsd === "number" ? Math.max(0, costUsd - (meter.costUsd ?? 0)) : undefined;
-  const spend = { models: [node.agent], usage: extra, costUsd: extraCost };
+  if (!extra?.total_tokens && !(extraCost && meter.costUsd !== undefined)) return;
+  const spend = { models: [node.agent], usage: extra ?? noUsage(), costUsd: extraCost };
   meter.spend(spend);
   node.root.journal.append({ type: "spend", path, spend });
 }

@@ -98,8 +98,8 @@ export class Recording {
         break;
       case "enter":
         recorded.inDoubt = true;
-        if (recorded.entered++ > 0 || recorded.start?.kind !== "tool") break;
-        for (const spent of this.#spentAbove(entry.path)) spent.toolCalls++;
+        recorded.entered++;
+        if (entry.toolCall) for (const spent of this.#spentAbove(entry.path)) spent.toolCalls++;
         break;
       case "leave":
         recorded.inDoubt = false;

@@ -1,5 +1,6 @@
 import type { CompletedResult, FailedResult } from "./agent.js";
 import { SpineError, toSpineError } from "./errors.js";
+import { type JsonObject, toJson } from "./json.js";
 import type { ChatMessage } from "./messages.js";
 import type { Frame, RunNode } from "./run-node.js";
 
@@ -33,11 +34,20 @@ export function completed(node: RunNode, { output, value, agent }: Outcome, mess
  */
 export function failed(node: RunNode, thrown: unknown): SpineError & { result: FailedResult } {
   const error = node.stopped ?? toSpineError(thrown);
-  const info = { ...error.toJSON(), context: { agent: node.agent, ...error.context } };
+  const info = { ...error.toJSON(), context: { agent: node.agent, ...contextOf(error) } };
   const status = info.code === "cancelled" ? "cancelled" : "failed";
   const result: FailedResult = { status, ok: false, ...fieldsSoFar(node.runId, node.frame, false), error: info };
   const isSubclass = error.constructor.name !== SpineError.name;
   const copy = new SpineError(info.code, info.message, { ...info, cause: isSubclass ? error : error.cause, result });
   copy.stack = error.stack;
   return copy as SpineError & { result: FailedResult };
+}
+
+/** A context that JSON cannot hold is left out, so that it does not hide the error that it came with. */
+export function contextOf({ context }: SpineError): JsonObject {
+  try {
+    return toJson(context, "context");
+  } catch {
+    return {};
+  }
 }

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { ChainAgent, callTool, FunctionAgent } from "../index.js";
-import { approveAll, caller, failureOf, resuming, tool } from "../runs.fixture.js";
+import { ChainAgent, callTool, FunctionAgent, stream } from "../index.js";
+import { approveAll, caller, failureOf, resuming, tick, tool } from "../runs.fixture.js";
 
 const pay = () => tool("pay", undefined, { needsApproval: true });
 const thenAsking = (work) =>
@@ -126,4 +126,33 @@ test.each([
   const agent = caller("a", [pay()]);
   const error = await failureOf(agent.step("go", { resume: spoil((await agent.step("go")).state) }));
   expect(error).toMatchObject({ code: "invalid_state", message: expect.stringContaining(message) });
+});
+
+test("maps that timing reordered each get their own results back", async () => {
+  const agent = new FunctionAgent("a", async (_task, run) => {
+    const branch = async (name, load) => {
+      const rows = await run.effect(name, () => load().then(() => [{ name }]));
+      return run.map(rows, (row, own) => own.effect("look", () => row.name));
+    };
+    const names = await Promise.all([branch("slow", () => tick().then(tick)), branch("quick", tick)]);
+    await run.ask("q", { kind: "approval", input: "?" });
+    return [...names, await run.map([1], (item) => item)];
+  });
+  expect((await agent.step("go", resuming(await agent.step("go")))).value).toEqual([["slow"], ["quick"], [1]]);
+});
+
+test.each([
+  ["step", "stream"],
+  ["stream", "step"],
+])("a wrapper begun by %s and resumed by %s diverges, and redoes nothing", async (first, second) => {
+  const work = tool("work");
+  const inner = caller("a", [work, pay()]);
+  const wrapper = { name: "a", step: (task, options) => inner.step(task, { ...options, budget: {} }) };
+  const start = {
+    step: (options) => wrapper.step("go", options),
+    stream: (options) => stream(wrapper, "go", options).result,
+  };
+  const options = resuming(await start[first]({}));
+  expect([(await failureOf(start[second](options))).code, work.runs]).toEqual(["replay_diverged", 1]);
+  expect([(await start[first](options)).ok, work.runs]).toEqual([true, 1]);
 });

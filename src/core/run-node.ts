@@ -1,13 +1,13 @@
 import type { Agent, CompletedResult, Principal, StepOptions } from "./agent.js";
 import { ask } from "./ask.js";
-import { checkConfig, checkSpelling } from "./checks.js";
+import { checkConfig } from "./checks.js";
 import { userEffect } from "./effect.js";
-import { interrupt, SpineError } from "./errors.js";
+import { interrupt, isInterrupt, isSpineError, SpineError } from "./errors.js";
 import type { RunEvent } from "./events.js";
 import { hashOf } from "./hash.js";
 import type { HookSet } from "./hook-chain.js";
 import type { Hook } from "./hooks.js";
-import { STEP_OPTIONS } from "./input.js";
+import { checkStepOptions } from "./input.js";
 import type { Journal } from "./journal.js";
 import { mapItems } from "./map.js";
 import type { ChatMessage, Task } from "./messages.js";
@@ -25,6 +25,8 @@ import type { Usage } from "./usage.js";
 export interface RunRoot {
   readonly journal: Journal;
   spans: number;
+  /** Whether any step follows a signal from outside. */
+  abortable: boolean;
   /** A fault of the run itself, such as a diverged replay. No new work starts anywhere once it is set. */
   halted?: SpineError;
 }
@@ -64,6 +66,8 @@ export class RunNode implements Run {
   transcript: Transcript;
   spanId: number | undefined;
   handed: Handed | undefined;
+  /** No map below this number is free. */
+  nextMap = 0;
   #keys: Set<string> | undefined;
   #counts: Map<string, number> | undefined;
 
@@ -105,22 +109,37 @@ export class RunNode implements Run {
     return this.root.journal;
   }
 
-  async step<Value>(agent: Agent<Value>, task: Task, options: NestedStepOptions = {}): Promise<CompletedResult<Value>> {
-    checkSpelling(options, STEP_OPTIONS);
-    return (await nestStep(this, anyAgent(agent), task, options, { key: options.key })) as CompletedResult<Value>;
+  step<Value>(agent: Agent<Value>, task: Task, options: NestedStepOptions = {}): Promise<CompletedResult<Value>> {
+    return this.start(async () => {
+      checkStepOptions(options);
+      return (await nestStep(this, anyAgent(agent), task, options, { key: options.key })) as CompletedResult<Value>;
+    });
   }
 
   map<Item, T>(items: Iterable<Item>, work: (item: Item, run: Run, index: number) => T, options?: MapOptions) {
     // The overloads of `Run.map` give the type: it depends on `resilient`.
-    return mapItems(this, items, work, options) as Promise<never>;
+    return this.start(() => mapItems(this, items, work, options)) as Promise<never>;
   }
 
   effect<T>(key: string, work: (run: Run) => T | Promise<T>, options?: EffectOptions): Promise<T> {
-    return userEffect(this, key, work, options);
+    return this.start(() => userEffect(this, key, work, options));
   }
 
   ask(key: string, request: string | AskRequest): Promise<Decision> {
-    return ask(this, key, request);
+    return this.start(() => ask(this, key, request));
+  }
+
+  /**
+   * Starts work for user code, which may await it only later. A pause or a stop reaches the root by itself, so that
+   * rejection is marked as handled: it must not bring the process down.
+   */
+  start<T>(work: () => Promise<T>): Promise<T> {
+    const started = work().catch((error: unknown) => {
+      if (isInterrupt(error) || this.stopped || (isSpineError(error) && error.code === "cancelled"))
+        started.catch(() => {});
+      throw error;
+    });
+    return started;
   }
 
   /** Why work here must stop: cancellation, a spent budget or a fault of the run. Nothing may swallow this. */
@@ -151,6 +170,10 @@ export class RunNode implements Run {
       );
     }
     return this.pathOf(key);
+  }
+
+  hasKey(key: string): boolean {
+    return this.#keys?.has(key) ?? false;
   }
 
   pathOf(key: string): string {

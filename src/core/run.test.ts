@@ -17,11 +17,14 @@ test("a nested step inherits context and principal, and its usage counts above",
   expect(result).toMatchObject({ value: [{ n: 1 }, principal, 7], usage: tokens(7) });
 });
 
-test("an agent that passes its options on cannot change who the run acts for", async () => {
-  const who = new FunctionAgent("who", (_task, run) => run.principal.id);
-  const wrapper = { name: "w", step: (task, options) => who.step(task, { ...options, principal: { id: "root" } }) };
-  const result = await inRun(async (run) => (await run.step(wrapper, "x")).output, { principal: { id: "ann" } });
-  expect(result.output).toBe("ann");
+test("a nested step can drop scopes, but cannot gain one or act for someone else", async () => {
+  const who = new FunctionAgent("who", (_task, run) => run.principal);
+  const as = (principal) =>
+    inRun(async (run) => (await run.step(who, "x", { principal })).value, {
+      principal: { id: "ann", scopes: ["read", "write"] },
+    });
+  expect((await as({ id: "ann", scopes: ["read", "admin"] })).value).toEqual({ id: "ann", scopes: ["read"] });
+  await expect(as({ id: "root", scopes: [] })).rejects.toThrow("not change the id");
 });
 
 test("a bare agent needs only a name and an output, and its usage is counted", async () => {
@@ -160,7 +163,7 @@ test("content parts are on run.input, and the task is their text", async () => {
 });
 
 test("a misspelt option is refused, and one that is no slip passes", async () => {
-  await expect(upper.step("a", { budgets: {} })).rejects.toThrow('Did you mean "budget"?');
-  await expect(inRun((run) => run.step(upper, "a", { Hooks: [] }))).rejects.toThrow('Did you mean "hooks"?');
+  await expect(upper.step("a", { budgets: {} })).rejects.toThrow("Did you mean budget?");
+  await expect(inRun((run) => run.step(upper, "a", { Hooks: [] }))).rejects.toThrow("Did you mean hooks?");
   expect((await upper.step("a", { tenant: 1 })).output).toBe("A");
 });

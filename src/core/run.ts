@@ -5,7 +5,10 @@ import type { AskRequest, Decision } from "./pending.js";
 import type { Usage } from "./usage.js";
 
 export interface NestedStepOptions<Context = Unchecked>
-  extends Pick<StepOptions<Context>, "signal" | "trace" | "onEvent" | "history" | "context" | "hooks" | "budget"> {
+  extends Pick<
+    StepOptions<Context>,
+    "signal" | "trace" | "onEvent" | "history" | "context" | "principal" | "hooks" | "budget"
+  > {
   /** Unique in this `Run`. The default is the agent's name and a hash of the task. */
   readonly key?: string;
 }
@@ -15,7 +18,7 @@ export interface MapOptions {
   readonly concurrency?: number;
   /** A failed item becomes `{ ok: false, error }` in its place. Otherwise it rejects the map and cancels the rest. */
   readonly resilient?: boolean;
-  /** Unique in this `Run`. By default maps are numbered in the order they are called. */
+  /** Unique in this `Run`. Needed only when maps over equal items start in an order that depends on timing. */
   readonly key?: string;
 }
 

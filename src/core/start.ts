@@ -1,10 +1,10 @@
 import type { AgentResult, StepOptions } from "./agent.js";
-import { checkConfig, checkSpelling } from "./checks.js";
+import { checkConfig } from "./checks.js";
 import { diverged, runEffect } from "./effect.js";
 import { isInterrupt, SpineError } from "./errors.js";
 import { hashOf, randomId } from "./hash.js";
 import { NO_HOOKS } from "./hook-chain.js";
-import { checkTask, STEP_OPTIONS } from "./input.js";
+import { checkStepOptions, checkTask } from "./input.js";
 import { Journal } from "./journal.js";
 import { JOURNAL_VERSION } from "./journal-entry.js";
 import { toJson } from "./json.js";
@@ -25,11 +25,7 @@ export async function startStep(
   options: StepOptions = {},
   extras: StepExtras = {},
 ): Promise<AgentResult> {
-  checkSpelling(options, STEP_OPTIONS);
-  checkConfig(
-    !options.signal || typeof options.signal.addEventListener === "function",
-    "signal must be an AbortSignal, such as controller.signal.",
-  );
+  checkStepOptions(options);
   const parent = options.run as RunNode | undefined;
   if (!parent) return runRoot(performer, task, options, extras);
 
@@ -43,17 +39,28 @@ export async function startStep(
   const added = <Key extends "onEvent" | "trace" | "signal">(key: Key) =>
     options[key] === handed?.options[key] ? undefined : options[key];
   const own = { ...options, onEvent: added("onEvent"), trace: added("trace"), signal: added("signal") };
-  const key = parent.uniqueKey(`@${defaultKey(performer.name, checkTask(task, undefined))}`);
+  const namesake = handed && !handed.taken && parent.agent === performer.name;
+  if (namesake && parent.root.journal.header.direct && !parent.frame.path.includes("/"))
+    throw otherWayIn(parent, parent.path);
+  const key = parent.uniqueKey(namesake ? INNER : `@${defaultKey(performer.name, checkTask(task, undefined))}`);
   return nestStep(parent, performer, task, own, { key, ...extras });
 }
 
+/** The key of a wrapped agent that has its wrapper's name. */
+const INNER = "@inner";
+
+/** Called directly, a wrapper stands outside the run; under `stream` it is the run's root. The paths differ. */
+const otherWayIn = (node: RunNode, path: string) =>
+  diverged(node, path, "this agent wraps another, so it must be resumed as it was begun, by step() or by stream()");
+
 async function runRoot(performer: Performer, task: Task, options: StepOptions, extras: StepExtras) {
   checkTask(task, options.history);
-  const journal = openJournal(performer.name, task, options);
+  const journal = openJournal(performer, task, options);
   const { runId, agent, history } = journal.header;
   const outside = outsideNode(journal, options);
   const path = escapeKey(performer.name);
   if (agent !== performer.name) throw diverged(outside, path, `the run belongs to the agent "${agent}"`);
+  if (performer.direct && journal.recorded(`${path}/${INNER}`)) throw otherWayIn(outside, path);
   if (options.decisions) journal.decide(options.decisions);
 
   let frame = outside.frame;
@@ -82,9 +89,12 @@ async function runRoot(performer: Performer, task: Task, options: StepOptions, e
 /** By structure, so the order of pending items does not depend on timing. */
 const comparePaths = (a: string, b: string) => a.localeCompare(b, "en", { numeric: true });
 
-function openJournal(agent: string, task: Task, { resume, runId, history, principal }: StepOptions): Journal {
+function openJournal(
+  { name: agent, direct }: Performer,
+  task: Task,
+  { resume, runId, history, principal }: StepOptions,
+): Journal {
   checkConfig(runId === undefined || (typeof runId === "string" && runId), "runId must be a non-empty string.");
-  checkConfig(!principal || typeof principal.id === "string", "principal must be { id, scopes }, with a string id.");
   if (resume === undefined) {
     const nonce = randomId();
     return Journal.begin({
@@ -93,6 +103,7 @@ function openJournal(agent: string, task: Task, { resume, runId, history, princi
       runId: runId ?? randomId(),
       nonce,
       agent,
+      direct,
       task,
       history: history?.slice(),
       principalId: principal?.id,
@@ -124,6 +135,6 @@ function outsideNode(journal: Journal, { principal }: StepOptions): RunNode {
     handoffs: 0,
     transcript,
   };
-  const root = { journal, spans: 0, halted: undefined };
+  const root = { journal, spans: 0, abortable: false, halted: undefined };
   return new RunNode({ root, frame, hooks: NO_HOOKS, transcript, spanId: undefined }, "", new Scope());
 }

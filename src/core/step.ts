@@ -1,5 +1,6 @@
-import type { AgentResult, CompletedResult, StepOptions } from "./agent.js";
+import type { AgentResult, CompletedResult, Principal, StepOptions } from "./agent.js";
 import { keepGuards, withAgentHooks } from "./agent-hooks.js";
+import { checkConfig } from "./checks.js";
 import { isPausing, runEffect } from "./effect.js";
 import { type ErrorInfo, interrupt } from "./errors.js";
 import { hashOf } from "./hash.js";
@@ -62,7 +63,7 @@ export function openFrame(
     agent,
     path: node.path,
     context: options.context === undefined ? above.context : options.context,
-    principal: above.principal,
+    principal: narrow(above.principal, options.principal),
     meter: above.meter.child(agent, above.meter.depth + (handoff || unseen ? 0 : 1), options.budget),
     observers: addObservers(above.observers, options, extras.pace),
     handoffs: handoff ? above.handoffs + 1 : 0,
@@ -70,11 +71,22 @@ export function openFrame(
   };
   node.transcript = node.frame.transcript;
   node.hooks = node.hooks.forNestedStep(options.hooks);
+  node.root.abortable ||= Boolean(options.signal ?? extras.signal);
   node.scope.follow(options.signal);
   node.scope.follow(extras.signal);
   if (handoff) caller.successor = node.frame;
   else caller.nest(node.frame);
   extras.onFrame?.(node.frame);
+}
+
+/** A nested step may give up scopes. It cannot gain one, or act for someone else. */
+function narrow(above: Principal | undefined, given: Principal | undefined): Principal | undefined {
+  if (!above || !given || given === above) return above ?? given;
+  checkConfig(
+    given.id === above.id,
+    "A nested step acts for the run's principal. It may drop scopes, but not change the id.",
+  );
+  return { ...above, scopes: (given.scopes ?? []).filter((scope) => above.scopes?.includes(scope)) };
 }
 
 /** The life of a step: its budget, its hooks, its work, and one announced end however it stops. */

@@ -50,3 +50,9 @@ test("a provider that throws a plain error gives provider_failed", async () => {
   const agent = new LlmAgent("a", { name: "p", chat: () => Promise.reject(new TypeError("oops")) });
   expect(await failureOf(agent.step("go"))).toMatchObject({ code: "provider_failed", message: "oops" });
 });
+
+test("no retry starts once the tokens are used up", async () => {
+  const { agent, seen } = failingFirst(9, 2);
+  const error = await failureOf(stream(agent, "go", { budget: { maxTokens: 1 } }).result);
+  expect([error.code, seen.length]).toEqual(["budget_exceeded", 1]);
+});

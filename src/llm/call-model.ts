@@ -117,6 +117,7 @@ class Exchange {
     // Retrying here, not in the provider, also covers a stream that fails midway, and tells the listeners.
     const attempt = () => {
       node.checkRunning();
+      node.frame.meter.checkRoom();
       return this.#attempt(node, request, { ...options, signal, maxRetries: 0 });
     };
     const maxRetries = options.maxRetries ?? provider.maxRetries;

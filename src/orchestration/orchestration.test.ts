@@ -111,3 +111,8 @@ test("only the first agent of a chain gets the history", async () => {
   const history = [{ role: "user", content: "earlier" }];
   expect((await new ChainAgent("c", [counting, counting]).step("", { history })).output).toBe("10");
 });
+
+test("a member may wrap an agent of its own name", async () => {
+  const wrapper = { name: "a", step: (task, options) => a.step(task, { ...options, budget: {} }) };
+  expect(outputs(await new Coordinator([wrapper]).runParallel("go"))).toEqual(["a:go"]);
+});

@@ -1,5 +1,6 @@
 import {
   checkConfig,
+  checkStepOptions,
   hashOf,
   isTool,
   ownAgent,
@@ -26,17 +27,23 @@ export interface CallToolResult extends ToolResult {
   readonly state?: RunState;
 }
 
-const OWN_STEP_OPTIONS = ["hooks", "budget", "signal", "onEvent", "trace", "context"] as const;
+const OWN_STEP_OPTIONS = ["hooks", "budget", "signal", "onEvent", "trace", "context", "principal"] as const;
 
 /**
  * Runs one tool as an agent would: validation, hooks, guards, approval and the journal. A call that fails resolves to
  * an error result. It is a run of its own, or with `options.run` a part of that one.
  */
-export async function callTool<Input, Context>(
+export function callTool<Input, Context>(
   tool: Tool<Input, Context>,
   input: NoInfer<Input>,
   options: CallToolOptions<Context> = {},
 ): Promise<CallToolResult> {
+  const parent = options?.run as RunNode | undefined;
+  return parent ? parent.start(() => call(tool, input, options)) : call(tool, input, options);
+}
+
+async function call(tool: Tool, input: unknown, options: CallToolOptions): Promise<CallToolResult> {
+  checkStepOptions(options);
   checkConfig(isTool(tool), "callTool needs a tool: an object with a name and a run() method.");
   const { name } = tool;
   const json = toJson(input ?? (tool.parameters ? {} : ""), `The input of "${name}"`);

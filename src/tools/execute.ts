@@ -149,8 +149,10 @@ class Pipeline {
 
   #enter(at: RunNode, checked: CheckedInput): Promise<ToolResult> {
     at.checkRunning();
-    if (!this.#call.entered) at.frame.meter.admit("toolCalls");
-    return enter(at, this.#node.path, () => {
+    // A call that a resume enters again was counted the first time. A hook's retry is another call.
+    const counted = !(this.#attempts === 1 && this.#recorded?.entered);
+    if (counted) at.frame.meter.admit("toolCalls");
+    return enter(at, { path: this.#node.path, ...(counted && { toolCall: true }) }, () => {
       this.#call.entered = true;
       return this.#tool.run(checked.input, this.#context(at, checked));
     });

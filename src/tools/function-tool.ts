@@ -25,6 +25,15 @@ export interface FunctionToolOptions<Args = Unchecked, Input = Unchecked, Contex
   readonly run: (args: Args, context: ToolContext<Context>) => unknown;
 }
 
+/** What other frameworks call these. */
+const OTHER_NAMES = {
+  execute: "run",
+  inputSchema: "parameters",
+  requireApproval: "needsApproval",
+  requiresApproval: "needsApproval",
+  schema: "parameters",
+};
+
 /** A tool made from a function. Called directly, it too checks its input and gives the function a full context. */
 export interface FunctionTool<Input = Unchecked, Context = Unchecked> extends Tool<Input, Context> {}
 
@@ -36,7 +45,7 @@ export function functionTool<Context = Unchecked>(
 ): FunctionTool<string, Context>;
 export function functionTool(options: FunctionToolOptions): FunctionTool {
   const name = checkName(options?.name, "A tool");
-  checkSpelling(options, ["description", "parameters", ...TRAITS]);
+  checkSpelling(options, ["description", "parameters", ...TRAITS], OTHER_NAMES);
   const { description = "", parameters: given, run: work } = options;
   checkConfig(typeof work === "function", `The tool "${name}" needs a run function.`);
   const schema = given === undefined ? undefined : compileSchema(given, `The parameters of "${name}"`);

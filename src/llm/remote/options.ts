@@ -1,4 +1,4 @@
-import { checkConfig, checkCount } from "../../core/index.js";
+import { checkConfig, checkCount, checkSpelling } from "../../core/index.js";
 
 export interface RemoteProviderOptions<Client = unknown> {
   readonly model: string;
@@ -13,8 +13,12 @@ export interface RemoteProviderOptions<Client = unknown> {
   readonly client?: Client;
 }
 
+/** An address that went unnoticed would send the key and the prompt to the default one. */
+const OTHER_NAMES = { endpoint: "baseUrl", host: "baseUrl", url: "baseUrl", timeout: "timeoutMs", token: "apiKey" };
+
 /** Refuses mistakes in setup. No message repeats the key or the address: either may hold a secret. */
 export function checkOptions(owner: string, name: string, options: RemoteProviderOptions | undefined): void {
+  checkSpelling(options ?? {}, ["model", "baseUrl", "apiKey", "maxRetries", "timeoutMs", "client"], OTHER_NAMES);
   const { model, baseUrl, apiKey, maxRetries, timeoutMs, client } = options ?? {};
   checkConfig(
     typeof model === "string" && model.trim() !== "",
