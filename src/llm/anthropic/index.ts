@@ -1,0 +1,3 @@
+export { AnthropicProvider } from "./anthropic-provider.js";
+export type { AnthropicClient, AnthropicProviderOptions } from "./options.js";
+export { fitClaudeSchema } from "./schema.js";
