@@ -1,7 +1,7 @@
 import { isObject, parseJson } from "../../src/core/index.js";
 import type { WireMessage, WireRequest, WireSchema } from "./openai-wire.js";
 
-const NAME = /^[\w-]{1,64}$/;
+export const NAME = /^[\w-]{1,64}$/;
 const REQUEST_FIELDS = [
   ...["model", "messages", "tools", "tool_choice", "parallel_tool_calls", "response_format", "stream"],
   ...["stream_options", "temperature", "top_p", "max_tokens", "max_completion_tokens", "stop", "seed", "n", "user"],
@@ -77,7 +77,7 @@ function* historyFaults(messages: readonly WireMessage[]): Generator<string> {
   if (open.size > 0) yield "A tool call has no result.";
 }
 
-function* schemaFaults(root: WireSchema, strict: boolean): Generator<string> {
+export function* schemaFaults(root: WireSchema, strict: boolean): Generator<string> {
   if (root.type !== "object" || ["anyOf", "oneOf", "allOf", "enum", "not"].some((keyword) => keyword in root)) {
     yield "Invalid schema: the top level must be a plain object.";
   }

@@ -24,7 +24,7 @@ export function openaiServer(answer: (request: WireRequest) => ModelAnswer = obe
 }
 
 /** Calls a tool when it is made to, fits the output schema when there is one, and otherwise says "ok". */
-function obedient({ messages, tools, tool_choice: choice, response_format: format }: WireRequest): ModelAnswer {
+export function obedient({ messages, tools, tool_choice: choice, response_format: format }: WireRequest): ModelAnswer {
   const named = typeof choice === "object" ? choice.function.name : undefined;
   const tool = tools?.find((each) => choice === "required" || each.function.name === named)?.function;
   if (tool) {

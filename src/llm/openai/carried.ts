@@ -12,6 +12,10 @@ export type Carried = {
   call_extras?: (JsonObject | null)[];
   /** Ids that another server would refuse, but in which this one may keep state. */
   call_ids?: string[];
+  /** The output of a response, in order. Its text and calls are only marked here: the message holds them. */
+  items?: JsonObject[];
+  /** Of the text that the `length` of several marked messages divides. */
+  text_hash?: string;
 };
 
 /** Many vendors share this wire and refuse each other's fields, so what is carried is marked with where it is from. */

@@ -1,17 +1,17 @@
 import { isObject, missingDependency } from "../../core/index.js";
 import { readEnv } from "../remote/index.js";
-import { type Endpoint, envHeaders, findEndpoint, isAzureHost } from "./endpoint.js";
-import type { OpenAIClient, OpenAICompatProviderOptions } from "./options.js";
+import { type Endpoint, envHeaders, findEndpoint } from "./endpoint.js";
+import type { OpenAIClient, ServerOptions } from "./options.js";
 
 /** `RemoteProvider` keeps the time, so the SDK's own limit is as far off as a timer allows. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
-export async function makeClient(options: OpenAICompatProviderOptions): Promise<OpenAIClient> {
+export async function makeClient(options: ServerOptions, owner: string): Promise<OpenAIClient> {
   let sdk: typeof import("openai");
   try {
     sdk = await import("openai");
   } catch (error) {
-    throw missingDependency("openai", "OpenAICompatProvider", error);
+    throw missingDependency("openai", owner, error);
   }
 
   class OpenAI extends sdk.OpenAI {
@@ -39,9 +39,9 @@ export async function makeClient(options: OpenAICompatProviderOptions): Promise<
 }
 
 /** `null` removes a header that the SDK would add. */
-function defaultHeaders({ url, apiKey, usesEnv }: Endpoint): Record<string, string | null> {
-  const azure = apiKey && isAzureHost(url.hostname) ? { "api-key": apiKey } : undefined;
-  if (usesEnv) return { ...azure };
+function defaultHeaders({ apiKey, usesEnv, azure }: Endpoint): Record<string, string | null> {
+  const azureKey = apiKey && azure ? { "api-key": apiKey } : undefined;
+  if (usesEnv) return { ...azureKey };
   const removed = Object.fromEntries(envHeaders().map(([name]) => [name.toLowerCase(), null]));
-  return { ...removed, authorization: apiKey ? `Bearer ${apiKey}` : null, ...azure };
+  return { ...removed, authorization: apiKey ? `Bearer ${apiKey}` : null, ...azureKey };
 }

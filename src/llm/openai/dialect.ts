@@ -1,8 +1,9 @@
 import { checkConfig } from "../../core/index.js";
 import type { Failure } from "../remote/index.js";
-import { isAzureHost, isOpenAIHost } from "./endpoint.js";
+import { hostOf, isAzureHost, isOpenAIHost } from "./endpoint.js";
+import { type PresetName, presetNamed } from "./presets.js";
 
-/** The points on which servers that speak Chat Completions differ. */
+/** The points on which servers that speak OpenAI's APIs differ. */
 export interface Dialect {
   /** The request field that carries `maxTokens`. */
   readonly maxTokensField: "max_tokens" | "max_completion_tokens";
@@ -18,9 +19,18 @@ export interface Dialect {
   readonly signedCalls: boolean;
   /** Whether a leading `<think>` block in the text is reasoning. */
   readonly thinkTags: boolean;
+  /** Whether the Responses API is asked to include encrypted reasoning. */
+  readonly encryptedReasoning: boolean;
 }
 
-export function guessDialect(host: string, model: string): Dialect {
+/** A preset says who is behind an address, such as a proxy's. On Azure, the resource's own host says more. */
+function vendorHost(host: string, preset: PresetName): string {
+  if (preset === "azure") return isAzureHost(host) ? host : "resource.openai.azure.com";
+  return preset === "openai" ? host : hostOf(presetNamed(preset).address);
+}
+
+export function guessDialect(serverHost: string, model: string, preset: PresetName = "openai"): Dialect {
+  const host = vendorHost(serverHost, preset);
   const at = (domain: RegExp) => domain.test(`.${host}`);
   const mistral = at(/\.mistral\.ai$/);
   const deepseek = at(/\.deepseek\.com$/);
@@ -34,6 +44,7 @@ export function guessDialect(host: string, model: string): Dialect {
     returnReasoning: deepseek || at(/\.moonshot\.(?:ai|cn)$/) ? "required" : "own",
     signedCalls: at(/[.-](?:generativelanguage|aiplatform)\.googleapis\.com$/),
     thinkTags: !isOpenAIHost(host),
+    encryptedReasoning: true,
   };
 }
 
@@ -49,6 +60,7 @@ const LESSONS: readonly (readonly [subject: RegExp, complaint: RegExp, change: P
   [/response_format.{0,20}type|json_schema/i, NO_SUCH_FORMAT, { jsonSchema: false }],
   [/tool.call.id|tool_calls\S{0,6}\.id/i, /length|too long|pattern/i, { shortCallIds: true }],
   [/reasoning_content/, /missing|must be passed back/i, { returnReasoning: "required" }],
+  [/encrypted.content|['"`]include['"`]/i, UNKNOWN, { encryptedReasoning: false }],
   [/\breasoning(?:_content|_details)?\b/, UNKNOWN, { returnReasoning: "never" }],
   [/thought.signature/i, /missing/i, { signedCalls: true }],
 ];
@@ -69,6 +81,7 @@ export function checkDialect(dialect: Partial<Dialect> = {}): void {
     returnReasoning: ["never", "own", "required"],
     signedCalls: flag,
     thinkTags: flag,
+    encryptedReasoning: flag,
   } satisfies Record<keyof Dialect, unknown>;
   for (const [key, value] of Object.entries(dialect)) {
     const known = Object.keys(choices);

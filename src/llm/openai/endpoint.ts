@@ -1,6 +1,7 @@
-import { SpineError } from "../../core/index.js";
+import { checkConfig, SpineError } from "../../core/index.js";
 import { parseAddress, readEnv } from "../remote/index.js";
-import type { OpenAICompatProviderOptions } from "./options.js";
+import type { ServerOptions } from "./options.js";
+import { presetNamed } from "./presets.js";
 
 /** Where requests go, and the credentials that may go with them. */
 export interface Endpoint {
@@ -8,36 +9,62 @@ export interface Endpoint {
   readonly apiKey: string | undefined;
   /** Whether the `OPENAI_*` variables are meant for this server. */
   readonly usesEnv: boolean;
+  /** Whether the key goes in Azure's `api-key` header too. */
+  readonly azure: boolean;
 }
 
 export const isOpenAIHost = (host: string): boolean => /(?:^|\.)api\.openai\.com$/.test(host);
 export const isAzureHost = (host: string): boolean => /\.azure\.(?:com|us|cn)$/.test(host);
 
-/** Whoever sets `OPENAI_BASE_URL` means the other variables for that server. A `baseUrl` in code says no such thing. */
-function usesEnv(baseUrl: string | undefined): boolean {
-  if (baseUrl === undefined) return true;
-  const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
-  return url?.protocol === "https:" && isOpenAIHost(url.hostname);
+const urlOf = (address: string | undefined) => (address && URL.canParse(address) ? new URL(address) : undefined);
+
+export const hostOf = (address: string | undefined): string => urlOf(address)?.hostname ?? "";
+
+/** Whoever sets an address variable means the key variable for that server. A `baseUrl` in code says no such thing. */
+function readsKeyVariable({ preset, baseUrl }: ServerOptions): boolean {
+  const { keyHosts, local } = presetNamed(preset);
+  if (!keyHosts) return true;
+  if (baseUrl === undefined) return !local;
+  const url = urlOf(baseUrl);
+  // Each Azure resource has an owner and a key of its own.
+  const resource = preset === "azure" ? urlOf(readEnv("AZURE_OPENAI_ENDPOINT")) : undefined;
+  if (resource) return url?.origin === resource.origin;
+  return url?.protocol === "https:" && keyHosts.test(url.hostname);
 }
 
-export function findEndpoint({ baseUrl, apiKey: given }: OpenAICompatProviderOptions): Endpoint {
-  const url = parseAddress(baseUrl ?? readEnv("OPENAI_BASE_URL") ?? "https://api.openai.com/v1", "OPENAI_BASE_URL");
-  if (!usesEnv(baseUrl)) return { url, apiKey: given?.trim() || undefined, usesEnv: false };
-  const apiKey = given?.trim() || readEnv("OPENAI_API_KEY");
-  if (apiKey) return { url, apiKey, usesEnv: true };
-  throw new SpineError(
-    "auth",
-    "OpenAICompatProvider has no API key. Set OPENAI_API_KEY or pass apiKey. For a server that needs none, pass baseUrl.",
-    { context: { provider: "openai", variable: "OPENAI_API_KEY" } },
-  );
+function findAddress({ preset, baseUrl }: ServerOptions): URL {
+  const { name, address: usual, addressVariable } = presetNamed(preset);
+  const address = baseUrl ?? (addressVariable && readEnv(addressVariable)) ?? usual;
+  checkConfig(address, `The provider "${name}" has no address. Set ${addressVariable} or pass baseUrl.`);
+  const url = parseAddress(address, addressVariable ?? "baseUrl");
+  // Azure's portal shows the address of the resource, not that of its API.
+  if (name === "azure" && /^\/(?:openai\/?)?$/.test(url.pathname)) url.pathname = "/openai/v1";
+  return url;
 }
 
-export function authRemedy({ client, baseUrl, apiKey }: OpenAICompatProviderOptions): string {
-  if (client) return "Check the key of the client.";
-  if (apiKey) return "Check apiKey, and that it may use this model.";
-  return usesEnv(baseUrl)
-    ? "Check OPENAI_API_KEY, and that it may use this model."
-    : "Pass this server's key as apiKey: OPENAI_API_KEY is not sent to another baseUrl.";
+export function findEndpoint(options: ServerOptions): Endpoint {
+  const { name, keyVariable, local } = presetNamed(options.preset);
+  const url = findAddress(options);
+  const reads = readsKeyVariable(options);
+  const apiKey = options.apiKey?.trim() || (reads ? readEnv(keyVariable) : undefined);
+  if (reads && !apiKey && !local) {
+    throw new SpineError(
+      "auth",
+      `The provider "${name}" has no API key. Set ${keyVariable} or pass apiKey. ` +
+        "For a server that needs none, pass baseUrl.",
+      { context: { provider: name, variable: keyVariable } },
+    );
+  }
+  return { url, apiKey, usesEnv: reads && name === "openai", azure: name === "azure" || isAzureHost(url.hostname) };
+}
+
+export function authRemedy(options: ServerOptions): string {
+  if (options.client) return "Check the key of the client.";
+  if (options.apiKey) return "Check apiKey, and that it may use this model.";
+  const { keyVariable } = presetNamed(options.preset);
+  return readsKeyVariable(options)
+    ? `Check ${keyVariable}, and that it may use this model.`
+    : `Pass this server's key as apiKey: ${keyVariable} is not sent to another baseUrl.`;
 }
 
 /** The headers in `OPENAI_CUSTOM_HEADERS`, one `name: value` to a line. */
@@ -48,10 +75,11 @@ export function envHeaders(): [name: string, value: string][] {
   });
 }
 
-export function secretsOf({ apiKey, baseUrl, client, headers }: OpenAICompatProviderOptions): (string | undefined)[] {
-  const query = baseUrl ? new URL(baseUrl).searchParams : [];
+export function secretsOf({ apiKey, baseUrl, client, headers, preset }: ServerOptions): (string | undefined)[] {
+  const { keyVariable, addressVariable } = presetNamed(preset);
+  const query = urlOf(baseUrl ?? (addressVariable && readEnv(addressVariable)))?.searchParams ?? [];
   const named = [...Object.entries(headers ?? {}), ...envHeaders(), ...query]
     .filter(([name]) => /auth|key|token|secret|cookie|sig/i.test(name))
     .map(([, value]) => String(value).replace(/^(?:Bearer|Basic) /i, ""));
-  return [apiKey, readEnv("OPENAI_API_KEY"), typeof client?.apiKey === "string" ? client.apiKey : undefined, ...named];
+  return [apiKey, readEnv(keyVariable), typeof client?.apiKey === "string" ? client.apiKey : undefined, ...named];
 }

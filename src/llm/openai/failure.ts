@@ -14,6 +14,9 @@ export function readFailure(thrown: unknown): Failure | undefined {
   };
 }
 
+/** The codes of a failed response that blame its input. They come with no status, and a retry cannot help. */
+const BAD_INPUT = /^(?:invalid_prompt|data_residency_mismatch|\w+_policy(?:_violation)?|(?:\w+_)?image(?:_\w+)?)$/;
+
 /** An error as it appears in a body or an event. Inside a reply with status 200, it may name a status of its own. */
 export function failureIn(body: unknown): Failure {
   // Gemini's endpoint puts its error in an array.
@@ -22,8 +25,9 @@ export function failureIn(body: unknown): Failure {
   if (!isObject(error)) return { text: textIn(error) };
   // OpenRouter keeps the upstream vendor's words apart from its own.
   const words = [error.message ?? error.detail ?? error.error ?? error, fieldsOf(error.metadata).raw];
+  const implied = BAD_INPUT.test(stringOf(error.code)) ? 400 : undefined;
   return {
-    status: [error.status_code, error.code].map(Number).find((status) => status >= 400 && status < 600),
+    status: [error.status_code, error.code, implied].map(Number).find((status) => status >= 400 && status < 600),
     code: [error.code, error.type].map(stringOf).find((code) => /\D/.test(code)),
     text: words.filter(Boolean).map(textIn).join(": "),
   };

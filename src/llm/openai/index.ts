@@ -1,2 +1,4 @@
+export { compatProviders } from "./compat-providers.js";
 export { OpenAICompatProvider } from "./openai-compat-provider.js";
-export type { OpenAICompatProviderOptions } from "./options.js";
+export { OpenAIEmbedder } from "./openai-embedder.js";
+export type { OpenAICompatProviderOptions, OpenAIEmbedderOptions } from "./options.js";

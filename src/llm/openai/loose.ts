@@ -1,4 +1,4 @@
-import { isObject } from "../../core/index.js";
+import { isObject, type MessageDelta, type Source } from "../../core/index.js";
 
 /** Compatible servers leave out, null or retype nearly every field, so a reply is read through these. */
 export type Fields = Readonly<Record<string, unknown>>;
@@ -7,3 +7,11 @@ export const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {
 export const listOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isObject) : []);
 export const stringOf = (value: unknown): string => (typeof value === "string" ? value : "");
 export const countOf = (value: unknown): number => (typeof value === "number" && value > 0 ? value : 0);
+
+/** Without the fields that are empty. */
+export function filled<Value extends MessageDelta | Source>(fields: Value): Partial<Value> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value.length > 0)) as Partial<Value>;
+}
+
+export const defined = (fields: Fields): Fields =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));

@@ -84,7 +84,7 @@ function reasoningFields(reasoning: string | undefined, carried: Carried, text: 
 }
 
 /** Text that was cut in the middle of an emoji gets the whole request refused. */
-function wellFormed(content: string | readonly ContentPart[]): string | ContentPart[] {
+export function wellFormed(content: string | readonly ContentPart[]): string | ContentPart[] {
   if (typeof content === "string") return content.toWellFormed();
   return content.map((part) => (part.type === "text" ? { ...part, text: part.text.toWellFormed() } : part));
 }

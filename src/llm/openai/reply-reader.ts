@@ -1,9 +1,9 @@
-import type { ChatCompletionChunk, FinishReason, MessageDelta, Source } from "../../core/index.js";
+import type { ChatCompletionChunk, FinishReason, Source } from "../../core/index.js";
 import { VendorFailure } from "../remote/index.js";
 import { CallReader } from "./call-reader.js";
 import { carry } from "./carried.js";
 import { failureIn } from "./failure.js";
-import { countOf, type Fields, fieldsOf, listOf, stringOf } from "./loose.js";
+import { countOf, type Fields, fieldsOf, filled, listOf, stringOf } from "./loose.js";
 import type { CallContext } from "./messages.js";
 import { TextReader } from "./text-reader.js";
 import { readUsage } from "./usage.js";
@@ -83,10 +83,6 @@ export class ReplyReader {
       if (source.url) this.#sources.set(JSON.stringify(source), source);
     }
   }
-}
-
-function filled<Value extends MessageDelta | Source>(fields: Value): Partial<Value> {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value.length > 0)) as Partial<Value>;
 }
 
 /** Gateways pass on the words of the vendor behind them. */

@@ -4,7 +4,7 @@ import type { Dialect } from "./dialect.js";
 import { looseSchema, strictSchema } from "./schemas.js";
 
 interface AskedFormat {
-  readonly format?: object;
+  readonly format?: ResponseFormat;
   /** What the prompt must say for the format to work. */
   readonly instruction?: string;
 }

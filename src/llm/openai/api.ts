@@ -1,0 +1,40 @@
+import type { ChatCompletionChunk, ChatMessage, ChatOptions } from "../../core/index.js";
+import type { Failure } from "../remote/index.js";
+import type { Fields } from "./loose.js";
+import type { CallContext } from "./messages.js";
+import type { OpenAIClient, Resource } from "./options.js";
+import { ReplyReader } from "./reply-reader.js";
+import { toRequest } from "./request.js";
+import { refusesItems } from "./responses-input.js";
+import { ResponsesReader } from "./responses-reader.js";
+import { toResponsesRequest } from "./responses-request.js";
+
+/** Turns one reply into chunks. It is given either each event of a stream or, once, the `whole` body. */
+export interface Reader {
+  read(event: Fields, whole: boolean): Iterable<ChatCompletionChunk>;
+  end(): Iterable<ChatCompletionChunk>;
+}
+
+/** All that differs between Chat Completions and Responses. */
+export interface Api {
+  resource(client: OpenAIClient): Resource | undefined;
+  request(messages: readonly ChatMessage[], options: ChatOptions, context: CallContext, stream: boolean): Fields;
+  /** `turn` is the number of messages that were sent. */
+  reader(context: CallContext, turn: number, options: ChatOptions): Reader;
+  /** Whether the server refused what this one history carries back to it. */
+  refusesCarried?(failure: Failure): boolean;
+}
+
+export const APIS: Readonly<Record<"chat" | "responses", Api>> = {
+  chat: {
+    resource: (client) => client.chat?.completions,
+    request: toRequest,
+    reader: (context, turn) => new ReplyReader(context, turn),
+  },
+  responses: {
+    resource: (client) => client.responses,
+    request: toResponsesRequest,
+    reader: (context, turn, options) => new ResponsesReader(context, turn, options),
+    refusesCarried: refusesItems,
+  },
+};
