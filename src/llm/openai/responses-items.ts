@@ -29,7 +29,7 @@ export function keepItems(output: readonly OutputItem[]): Carried {
   const lost = output.some(
     ({ item }) => item.type === "reasoning" && !item.encrypted_content && !listOf(item.content)[0],
   );
-  const items = output.flatMap(({ item, content, aside }): Fields | Fields[] => {
+  const items = output.flatMap<Fields>(({ item, content, aside }) => {
     const { type, phase, call_id, namespace, caller } = item;
     const id = lost ? undefined : item.id;
     if (type === "function_call") return defined({ type, id, call_id, namespace, caller });
