@@ -1,0 +1,52 @@
+import type { ChatCompletionChunk } from "../../core/index.js";
+import { ChunkJoiner } from "../completion.js";
+import { fieldsOf } from "../openai/loose.js";
+import { VendorFailure, type Wire } from "../remote/index.js";
+import { unreadable } from "./failure.js";
+import type { CohereClient } from "./options.js";
+import { ReplyReader } from "./reply-reader.js";
+import { toolNames, toRequest } from "./request.js";
+import type { RequestOptions } from "./vendor.js";
+
+interface Opened {
+  readonly data: unknown;
+  readonly rawResponse?: { readonly headers: Headers };
+}
+
+export function chatWire(client: CohereClient, model: string, requestOptions: RequestOptions): Wire {
+  return {
+    async chat(messages, options) {
+      const names = toolNames(messages, options);
+      const request = toRequest(messages, options, model, names);
+      const reply = fieldsOf(await client.chat(request as never, requestOptions(options.signal)));
+      if (!reply.finishReason) throw unreadable(reply, "a chat reply");
+      const joiner = new ChunkJoiner();
+      for (const chunk of new ReplyReader(model, names).readWhole(reply)) joiner.add(chunk);
+      return joiner.finish("cohere");
+    },
+
+    async stream(messages, options) {
+      const names = toolNames(messages, options);
+      const request = toRequest(messages, options, model, names);
+      const pending = client.chatStream(request as never, requestOptions(options.signal));
+      // A client wrapped for tracing may give a plain promise.
+      const sdk = pending as { withRawResponse?(): Promise<Opened> };
+      const opened = sdk.withRawResponse ? await sdk.withRawResponse() : { data: await pending };
+      return readStream(opened, new ReplyReader(model, names));
+    },
+  };
+}
+
+/** The SDK finds no events in a body of another kind, and says nothing. */
+async function* readStream({ data, rawResponse }: Opened, reader: ReplyReader): AsyncIterable<ChatCompletionChunk> {
+  const type = rawResponse?.headers.get("content-type") ?? "";
+  const wrongKind = (kind: string) =>
+    new VendorFailure({ kind: "unreadable", text: `the body is not an event stream but ${kind}` });
+  if (/html/i.test(type)) throw wrongKind("an HTML page");
+  let empty = true;
+  for await (const event of data as AsyncIterable<unknown>) {
+    empty = false;
+    yield* reader.readEvent(fieldsOf(event));
+  }
+  if (empty && rawResponse && !/event-stream/i.test(type)) throw wrongKind(type || "of no stated type");
+}

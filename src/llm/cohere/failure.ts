@@ -1,0 +1,33 @@
+import { messageOf } from "../../core/index.js";
+import { failureIn } from "../openai/failure.js";
+import { fieldsOf, stringOf } from "../openai/loose.js";
+import { type Failure, VendorFailure } from "../remote/index.js";
+
+/** Cohere's status for a request or a reply with a deny-listed token in it. Elsewhere it means "busy". */
+const DENIED = 498;
+
+/** Reads the SDK's errors by their shape, since a client that the user made may come from another copy. */
+export function readFailure(thrown: unknown): Failure | undefined {
+  const { statusCode: status, body, rawResponse, errors, cause } = fieldsOf(thrown);
+  // The SDK checks a request against its types before it sends it.
+  if (Array.isArray(errors)) return { kind: "unsent", text: messageOf(thrown) };
+  // It loses the status of an error whose body only claims to be JSON, as a gateway's may.
+  if (fieldsOf(cause).name === "SyntaxError") return { text: "it sent an error that is not JSON" };
+  if (typeof status !== "number") return undefined;
+  const { text } = failureIn(body);
+  const { headers } = fieldsOf(rawResponse);
+  const monthUsedUp = status === 429 && /calls (?:\/|per) month/i.test(text);
+  return {
+    status,
+    text,
+    code: monthUsedUp ? "insufficient_quota" : stringOf(fieldsOf(body).error_type),
+    headers: typeof fieldsOf(headers).get === "function" ? (headers as Headers) : undefined,
+    ...(status === DENIED && { kind: "unsent" }),
+  };
+}
+
+/** For a reply with status 200 that is not what was asked for. The SDK resolves to a note when it is not JSON. */
+export function unreadable(reply: unknown, wanted: string): VendorFailure {
+  const { text } = failureIn(fieldsOf(fieldsOf(reply).error).rawBody ?? reply);
+  return new VendorFailure({ kind: "unreadable", text: `the body is not ${wanted} but ${text || "empty"}` });
+}
