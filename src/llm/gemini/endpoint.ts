@@ -25,7 +25,11 @@ export function usesVertex({ client, vertex, baseUrl, apiKey }: Partial<GeminiOp
   return /^(?:true|1)$/i.test(readEnv("GOOGLE_GENAI_USE_ENTERPRISE") ?? readEnv("GOOGLE_GENAI_USE_VERTEXAI") ?? "");
 }
 
-export function checkEndpoint(owner: string, { client, vertex, baseUrl }: GeminiOptions): void {
+export function checkEndpoint(owner: string, options: GeminiOptions): void {
+  const { client, vertex, baseUrl } = options;
+  // The SDK's names for it. Unnoticed, they would send the prompt to the other backend.
+  const stray = ["vertexai", "enterprise", "project", "location"].find((name) => name in options);
+  checkConfig(!stray, `${owner} has no option "${stray}". For Vertex AI, pass vertex: { project, location }.`);
   checkConfig(
     client === undefined || isObject(client?.models),
     `The client of ${owner} must be a GoogleGenAI from the package "@google/genai".`,
