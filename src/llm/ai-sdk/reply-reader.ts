@@ -6,6 +6,9 @@ import { streamFailure } from "./failure.js";
 import { readFinish, readUsage } from "./finish.js";
 import type { AiSdkModel } from "./options.js";
 
+/** Anthropic's package opens a stream with this custom part. It is about the stream, and no part of the message. */
+const STREAM_NOTE = "anthropic.message_start";
+
 /** Turns the parts of one reply into chunks. A whole result is read as the parts that would have streamed it. */
 export class ReplyReader {
   readonly #model: AiSdkModel;
@@ -49,7 +52,8 @@ export class ReplyReader {
     else if (type === "tool-result" && !part.preliminary) {
       const output = { type: part.isError ? "error-json" : "json", value: part.result };
       this.#parts.push({ type, toolCallId: part.toolCallId, toolName: part.toolName, output, providerOptions });
-    } else if (type === "custom") this.#parts.push({ type, kind: part.kind, providerOptions });
+    } else if (type === "custom" && part.kind !== STREAM_NOTE)
+      this.#parts.push({ type, kind: part.kind, providerOptions });
     else if (type === "tool-approval-request") this.#awaitsApproval = true;
   }
 

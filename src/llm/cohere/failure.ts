@@ -9,8 +9,11 @@ const DENIED = 498;
 /** Reads the SDK's errors by their shape, since a client that the user made may come from another copy. */
 export function readFailure(thrown: unknown): Failure | undefined {
   const { statusCode: status, body, rawResponse, errors, cause } = fieldsOf(thrown);
-  // The SDK checks a request against its types before it sends it.
-  if (Array.isArray(errors)) return { kind: "unsent", text: messageOf(thrown) };
+  if (Array.isArray(errors)) {
+    // The SDK checks requests and replies against its types. A reply's faults have paths that start with "response".
+    const text = messageOf(thrown);
+    return { kind: /^response\b/.test(text) ? "unreadable" : "unsent", text };
+  }
   // It loses the status of an error whose body only claims to be JSON, as a gateway's may.
   if (fieldsOf(cause).name === "SyntaxError") return { text: "it sent an error that is not JSON" };
   if (typeof status !== "number") return undefined;
