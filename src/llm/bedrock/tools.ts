@@ -1,0 +1,56 @@
+import type { Tool, ToolConfiguration, ToolInputSchema } from "@aws-sdk/client-bedrock-runtime";
+import { type ChatMessage, type ChatOptions, SpineError, type ToolDefinition } from "../../core/index.js";
+import { callsIn, NameMap, objectRoot, toolNameRule } from "../remote/index.js";
+import type { CallContext } from "./messages.js";
+
+interface AskedTools {
+  /** Without it, the calls and results in the history must be told as text. */
+  readonly toolConfig?: ToolConfiguration & { tools: Tool[] };
+  /** What the prompt must say for a choice that the model cannot be held to. */
+  readonly instruction?: string;
+}
+
+const WITHDRAWN = "No longer available. Do not call it.";
+
+/** Covers past calls too: a history may name tools that are no longer offered. */
+export function toolNames(messages: readonly ChatMessage[], { tools = [] }: ChatOptions): NameMap {
+  const names = [...tools, ...callsIn(messages)].map((each) => each.function.name);
+  return new NameMap(toolNameRule(/^[\w-]+$/, 64), names);
+}
+
+export function askTools(
+  messages: readonly ChatMessage[],
+  { tools: own = [], toolChoice }: ChatOptions,
+  vendorTools: readonly Tool[],
+  { names, abilities }: CallContext,
+): AskedTools {
+  // Converse has no such choice, and a model may call whatever it is shown.
+  if (toolChoice === "none") return {};
+  const specOf = (tool: ToolDefinition["function"]) => toolSpec(tool, names);
+  const tools = [...own.map((tool) => specOf(tool.function)), ...vendorTools];
+  const named = typeof toolChoice === "object" ? toolChoice.function.name : undefined;
+  const chosen = own.find((tool) => tool.function.name === named)?.function;
+  if (named === undefined ? toolChoice === "required" && tools.length === 0 : !chosen) {
+    const wanted = named === undefined ? "a tool call, but no tools are" : `the tool "${named}", which is not`;
+    throw new SpineError("invalid_request", `toolChoice asks for ${wanted} offered. Add it to tools, or use "auto".`);
+  }
+
+  if (tools.length === 0) {
+    // A history with tool blocks is refused unless some tool is listed.
+    const past = [...new Set(callsIn(messages).map((call) => call.function.name))];
+    const standIns = past.map((name) => specOf({ name, description: WITHDRAWN }));
+    return past.length > 0 && abilities.tools ? { toolConfig: { tools: standIns } } : {};
+  }
+  if (!chosen && toolChoice !== "required") return { toolConfig: { tools } };
+  if (chosen && abilities.forcing === "tool") {
+    return { toolConfig: { tools, toolChoice: { tool: { name: names.toWire(chosen.name) } } } };
+  }
+  const offered = chosen ? [specOf(chosen)] : tools;
+  if (abilities.forcing !== "none") return { toolConfig: { tools: offered, toolChoice: { any: {} } } };
+  return { toolConfig: { tools: offered }, instruction: "You must call a tool in your next reply." };
+}
+
+function toolSpec({ name, description, parameters = {}, ...rest }: ToolDefinition["function"], names: NameMap): Tool {
+  const inputSchema = { json: objectRoot(parameters, `the tool "${name}"`) } as ToolInputSchema;
+  return { toolSpec: { ...rest, name: names.toWire(name), ...(description?.trim() && { description }), inputSchema } };
+}

@@ -1,0 +1,23 @@
+import type { Vendor } from "../remote/index.js";
+import { authRemedy } from "./access.js";
+import { readFailure } from "./failure.js";
+import { type BedrockOptions, checkBedrockOptions } from "./options.js";
+import { openRuntime, type Runtime } from "./runtime.js";
+import { Secrets } from "./secrets.js";
+
+export function bedrockVendor<Wire>(
+  owner: string,
+  options: BedrockOptions,
+  wire: (runtime: Runtime) => Wire,
+): Vendor<Wire> {
+  checkBedrockOptions(owner, options);
+  const secrets = new Secrets(options);
+  return {
+    name: "bedrock",
+    owner,
+    authRemedy: authRemedy(options),
+    connect: async () => wire(await openRuntime(owner, options, secrets)),
+    readFailure,
+    secrets: () => secrets.list(),
+  };
+}
