@@ -3,7 +3,7 @@ import type { ChatCompletion, ChatCompletionChunk, ChatMessage } from "../../cor
 import { ChunkJoiner } from "../completion.js";
 import type { Wire, WireOptions } from "../remote/index.js";
 import { type Abilities, guessAbilities, lessonIn, makerOf } from "./abilities.js";
-import { readFailure } from "./failure.js";
+import { readFailure, wasAccepted } from "./failure.js";
 import type { BedrockConverseProviderOptions } from "./options.js";
 import { ReplyReader } from "./reply-reader.js";
 import { type Request, toRequest } from "./request.js";
@@ -59,6 +59,8 @@ export class ConverseWire implements Wire {
       } catch (error) {
         const failure = readFailure(error);
         const lesson = failure && lessonIn(failure);
+        // The SDK reads the first event before it resolves, so a stream can break off here too.
+        if (!lesson && streamed && wasAccepted(error)) return failing(error);
         if (!lesson) throw error;
         refused.add(keyOf(next));
         next = plan({ ...context.abilities, ...lesson });
@@ -80,4 +82,8 @@ export class ConverseWire implements Wire {
 async function* readEvents(events: Events, reader: ReplyReader): AsyncIterable<ChatCompletionChunk> {
   for await (const event of events) yield* reader.read(event);
   yield* reader.end();
+}
+
+function failing(error: unknown): AsyncIterable<never> {
+  return { [Symbol.asyncIterator]: () => ({ next: () => Promise.reject(error) }) };
 }

@@ -13,6 +13,12 @@ const STATUSES: readonly (readonly [name: RegExp, status: number])[] = [
   [/^ServiceUnavailableException$/i, 503],
 ];
 
+/** These have status 400, and would pass for any other fault in a request unless put in the usual words. */
+const CAUSES: readonly (readonly [said: RegExp, cause: string])[] = [
+  [/^ServiceQuota/i, "insufficient quota"],
+  [/too many input tokens/i, "input too long"],
+];
+
 interface SdkError {
   readonly name?: string;
   readonly code?: unknown;
@@ -37,9 +43,8 @@ export function readFailure(thrown: unknown): Failure | undefined {
   }
   if (status !== undefined) {
     if (name === "SyntaxError") return { status, headers, text: describe($responseBodyText) };
-    // Its status of 400 would make it a fault in the request.
-    const quota = /^ServiceQuota/i.test(name) ? "insufficient quota: " : "";
-    return { status, headers, code: name, text: quota + text };
+    const cause = CAUSES.find(([pattern]) => pattern.test(`${name} ${text}`))?.[1];
+    return { status, headers, code: name, text: cause ? `${cause}: ${text}` : text };
   }
   if (/^Truncated event|checksum|message length|message too short/i.test(text)) {
     const framed = /eventstream/.test(sent["content-type"] ?? "eventstream");
@@ -49,6 +54,11 @@ export function readFailure(thrown: unknown): Failure | undefined {
   if (/(?:Exception|Failure)$/.test(name)) return { code: name, headers, text };
   const dropped = name === "TimeoutError" || code === "ERR_STREAM_PREMATURE_CLOSE" || /\bhttp\/?2\b/i.test(text);
   return dropped ? { kind: "connection", text } : undefined;
+}
+
+/** Whether the fault came after the server had answered with status 200. */
+export function wasAccepted(thrown: unknown): boolean {
+  return isObject(thrown) && (thrown as SdkError).$metadata?.httpStatusCode === 200;
 }
 
 function describe(body: string): string {

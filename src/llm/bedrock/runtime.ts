@@ -59,16 +59,17 @@ export async function openRuntime(owner: string, options: BedrockOptions, secret
 }
 
 async function makeClient(sdk: typeof Sdk, owner: string, options: BedrockOptions, secrets: Secrets) {
+  const endpoint = options.baseUrl?.replace(/\/+$/, "");
   const config = {
     ...authConfig(owner, options, secrets),
     region: findRegion(options),
     // The SDK refuses an address of one's own while the environment asks for either of these.
-    ...(options.baseUrl && { endpoint: options.baseUrl, useFipsEndpoint: false, useDualstackEndpoint: false }),
+    ...(endpoint && { endpoint, useFipsEndpoint: false, useDualstackEndpoint: false }),
     // A connection to each request, as is the SDK's default: an abort closes it, and none is left open when idle.
     requestHandler: { disableConcurrentStreams: true, sessionTimeout: NO_TIMEOUT_MS },
   };
   let client = new sdk.BedrockRuntimeClient(config);
-  if (isForeign(options.baseUrl ?? readEnv("AWS_ENDPOINT_URL_BEDROCK_RUNTIME") ?? readEnv("AWS_ENDPOINT_URL"))) {
+  if (isForeign(endpoint ?? readEnv("AWS_ENDPOINT_URL_BEDROCK_RUNTIME") ?? readEnv("AWS_ENDPOINT_URL"))) {
     const requestHandler = new GatewayHandler(client.config.requestHandler as Handler) as never;
     client = new sdk.BedrockRuntimeClient({ ...config, requestHandler });
   }
