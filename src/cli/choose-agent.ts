@@ -30,9 +30,12 @@ function checkFlags({ agent, provider, baseUrl, tool = [] }: AgentFlags): void {
   if (baseUrl === undefined) return;
   if (provider === undefined)
     throw new UsageError("--base-url needs --provider. Add one, such as --provider openai:MODEL.");
-  if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl)) {
-    throw new UsageError("--base-url must be a whole http or https address, such as http://localhost:11434/v1.");
-  }
+  checkBaseUrl(baseUrl);
+}
+
+export function checkBaseUrl(baseUrl: string): string {
+  if (/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl)) return baseUrl;
+  throw new UsageError("--base-url must be a whole http or https address, such as http://localhost:11434/v1.");
 }
 
 function providerOf({ provider, baseUrl }: AgentFlags): LlmProvider | undefined {

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { toSpineError } from "../core/index.js";
+import { addCheckCommand } from "./check-command.js";
 import { EXIT, type ExitCode } from "./exit-codes.js";
 import { printError, printJson } from "./print-result.js";
 import { addRunCommand } from "./run-command.js";
@@ -28,6 +29,7 @@ export async function runProgram(args: readonly string[], terminal: Terminal): P
     exitCode = code;
   };
   addRunCommand(program, terminal, finish);
+  addCheckCommand(program, terminal, finish);
 
   try {
     await program.parseAsync(args, { from: "user" });

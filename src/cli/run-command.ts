@@ -47,7 +47,8 @@ export function addRunCommand(program: Command, terminal: Terminal, finish: (cod
       // The agent comes first, so that a wrong flag is reported before anyone types a task.
       const { agent, hooks } = await terminal.untilStopped(chooseAgent({ ...flags, tool }));
       const task = await terminal.untilStopped(readTask(argument, terminal));
-      const remedies = flags.baseUrl === undefined ? undefined : new Map([["auth", KEY_REMEDY]]);
+      const keyless = flags.baseUrl !== undefined && /^\s*openai\b/i.test(flags.provider ?? "");
+      const remedies = keyless ? new Map([["auth", KEY_REMEDY]]) : undefined;
       finish(await showRun(agent, task, { hooks, terminal, json: flags.json, remedies }));
     });
 }
