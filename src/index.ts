@@ -45,6 +45,7 @@ export type {
   JsonObject,
   JsonSchema,
   JsonValue,
+  Lease,
   LlmProvider,
   MapOptions,
   ModelRequest,
@@ -53,13 +54,19 @@ export type {
   Pending,
   Price,
   Principal,
+  ResumeOptions,
   Run,
   RunEvent,
+  RunFilter,
   RunState,
+  RunStatus,
+  RunStore,
   RunStream,
+  RunSummary,
   Settled,
   Source,
   StepOptions,
+  StoredRun,
   Task,
   Tool,
   ToolCall,
@@ -72,10 +79,13 @@ export type {
   Usage,
 } from "./core/index.js";
 export {
+  abandon,
+  InMemoryRunStore,
   InProcessPrivacyTraceSink,
   isInterrupt,
   isSpineError,
   Registry,
+  resume,
   SpineError,
   stream,
   textOf,
@@ -139,5 +149,21 @@ export type {
   McpToolResult,
 } from "./protocol/mcp/index.js";
 export { McpClientTool, OfflineMcpStub } from "./protocol/mcp/index.js";
-export type { CallToolOptions, CallToolResult, FunctionTool, FunctionToolOptions, Schema } from "./tools/index.js";
-export { CalcTool, callTool, EchoTool, functionTool, toolRegistry, toolResult, withTraits } from "./tools/index.js";
+export type {
+  CallToolOptions,
+  CallToolResult,
+  FunctionTool,
+  FunctionToolOptions,
+  Question,
+  Schema,
+} from "./tools/index.js";
+export {
+  AskUserTool,
+  CalcTool,
+  callTool,
+  EchoTool,
+  functionTool,
+  toolRegistry,
+  toolResult,
+  withTraits,
+} from "./tools/index.js";

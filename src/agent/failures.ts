@@ -4,24 +4,27 @@ import type { Reply } from "../llm/index.js";
 /** Among the vendors' own words for an ending, those that mean the answer was broken off. */
 const BROKEN_OFF = /error|abort|cancel|time.?out|insufficient|malformed|fail/i;
 
-/** Throws unless the model meant to stop where it did. The calls of such a reply are never run. */
-export function checkFinish(agent: string, { message, finishReason, rawFinishReason }: Reply): void {
+/** Why a reply cannot be used, unless the model meant to stop where it did. The calls of such a reply are never run. */
+export function faultOfFinish(
+  agent: string,
+  { message, finishReason, rawFinishReason }: Reply,
+): SpineError | undefined {
   const hasText = Boolean(message.content?.trim());
   const cut =
     finishReason === "length" || (finishReason === "other" && hasText && BROKEN_OFF.test(rawFinishReason ?? ""));
   const usable = message.tool_calls ? finishReason !== "other" : finishReason === "stop" || hasText;
-  if (usable && !cut && !message.refusal && finishReason !== "content_filter") return;
+  if (usable && !cut && !message.refusal && finishReason !== "content_filter") return undefined;
 
   const context = { finishReason, rawFinishReason: rawFinishReason ?? finishReason };
   const fail = (code: string, text: string) => new SpineError(code, `The model of "${agent}" ${text}`, { context });
   if (message.refusal || finishReason === "content_filter") {
-    throw fail("refused", `refused the request (${message.refusal ?? context.rawFinishReason}). Change the task.`);
+    return fail("refused", `refused the request (${message.refusal ?? context.rawFinishReason}). Change the task.`);
   }
   if (finishReason === "length") {
-    throw fail("output_truncated", "was cut off by its length limit. Raise settings.maxTokens, or ask for less.");
+    return fail("output_truncated", "was cut off by its length limit. Raise settings.maxTokens, or ask for less.");
   }
-  if (cut) throw fail("output_truncated", `broke off its answer (${rawFinishReason}). Try again.`);
-  throw fail("empty_response", `stopped with no usable answer (${context.rawFinishReason}). Try again.`);
+  if (cut) return fail("output_truncated", `broke off its answer (${rawFinishReason}). Try again.`);
+  return fail("empty_response", `stopped with no usable answer (${context.rawFinishReason}). Try again.`);
 }
 
 export function invalidOutput(agent: string, fault: string): SpineError {

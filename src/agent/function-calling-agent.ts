@@ -98,9 +98,9 @@ function modelLoop(
     const system = typeof instructions === "string" ? instructions : await instructions(node.context);
     const conversation = new Conversation(node, system);
     const { request: messages, ids } = conversation;
-    const decide = (step: number) => {
+    const decide = (key: string, step: number) => {
       const options = step === 0 ? kit.first : kit.later;
-      return callModel(node, `model:${step}`, { provider, messages, options, ids, unwrap: output?.unwrap });
+      return callModel(node, key, { provider, messages, options, ids, unwrap: output?.unwrap });
     };
     const { toolbox, handoffs: targets } = kit;
     return runLoop(node, { conversation, toolbox, maxSteps, maxRepairs, decide, output, handoffs: targets });

@@ -11,7 +11,7 @@ import {
 } from "../core/index.js";
 import { CallIds, callModel, toolCall } from "../llm/index.js";
 import { errorResult, Toolbox, writeArguments } from "../tools/index.js";
-import { checkFinish, tooManyInvalidCalls } from "./failures.js";
+import { faultOfFinish, tooManyInvalidCalls } from "./failures.js";
 import { FunctionAgent } from "./function-agent.js";
 import { DEFAULT_MAX_REPAIRS } from "./loop.js";
 import type { Action, PolicyView, ToolPolicy } from "./tool-policy.js";
@@ -56,20 +56,22 @@ export class LlmToolPolicy implements ToolPolicy {
     const options = { ...this.#options.settings, ...(view.tools.length > 0 && { tools: toolbox.definitions }) };
     let messages = told;
     for (let attempt = 1; ; attempt++) {
-      const reply = await callModel(node, node.uniqueKey("@model"), {
+      const key = node.uniqueKey("@model");
+      const reply = await callModel(node, key, {
         provider: this.#provider,
         messages,
         options,
         ids,
       });
-      checkFinish(node.agent, reply);
+      const unusable = faultOfFinish(node.agent, reply);
+      if (unusable) throw node.blame(key, unusable);
       const [call] = reply.message.tool_calls ?? [];
       if (!call) return { type: "finish", output: reply.message.content ?? "" };
       const { name, input, fault } = toolbox.read(call);
       if (!fault) return { type: "call", tool: name, input };
       // A policy never names a tool that it was not given, so the model must mend its call here.
       const result = errorResult(name, fault.code, fault.message);
-      if (attempt > DEFAULT_MAX_REPAIRS) throw tooManyInvalidCalls(node.agent, attempt, result.output);
+      if (attempt > DEFAULT_MAX_REPAIRS) throw node.blame(key, tooManyInvalidCalls(node.agent, attempt, result.output));
       messages = [...messages, ...exchange({ ...call, id: ids.choose(`repair${attempt}`, new Set()) }, result)];
     }
   }

@@ -2,10 +2,10 @@ import { type Agent, type Outcome, type RunNode, SpineError, sleep, type ToolRes
 import type { Reply } from "../llm/index.js";
 import type { Invocation, Toolbox } from "../tools/index.js";
 import type { Conversation } from "./conversation.js";
-import { checkFinish, invalidOutput, tooManyInvalidCalls } from "./failures.js";
+import { faultOfFinish, invalidOutput, tooManyInvalidCalls } from "./failures.js";
 import { handOff } from "./handoff.js";
 import type { OutputFormat } from "./output-format.js";
-import { runTurn } from "./turn.js";
+import { callKey, runTurn } from "./turn.js";
 
 export const DEFAULT_MAX_STEPS = 50;
 export const DEFAULT_MAX_REPAIRS = 3;
@@ -15,8 +15,8 @@ export interface Loop {
   readonly toolbox: Toolbox;
   readonly maxSteps: number;
   readonly maxRepairs: number;
-  /** Asks the model, or the policy, what to do next. */
-  decide(step: number): Promise<Reply>;
+  /** Asks the model, or the policy, what to do next, as the effect `key`. */
+  decide(key: string, step: number): Promise<Reply>;
   /** Hears the result of each call, in the order of the calls. */
   onResult?(call: Invocation, result: ToolResult): void;
   readonly output?: OutputFormat;
@@ -32,17 +32,19 @@ export async function runLoop(node: RunNode, loop: Loop): Promise<Outcome> {
   for (let step = 0; step < maxSteps; step++) {
     // With an offline model nothing here waits for I/O, so a timer that is to abort the run would never fire.
     if (step % 256 === 255 && node.root.abortable) await sleep(0);
-    const reply = await loop.decide(step);
+    const key = `decide:${step}`;
+    const reply = await loop.decide(key, step);
     const calls = reply.message.tool_calls?.map((call) => toolbox.read(call));
     conversation.add(reply.message);
     node.transcript.openCalls = calls;
-    checkFinish(node.agent, reply);
+    const unusable = faultOfFinish(node.agent, reply);
+    if (unusable) throw node.blame(key, unusable);
 
     if (!calls) {
       const text = reply.message.content ?? "";
       const read = output ? await output.read(text) : { output: text, value: text };
       if (!("fault" in read)) return read;
-      if (++faultsInARow > maxRepairs) throw invalidOutput(node.agent, read.fault);
+      if (++faultsInARow > maxRepairs) throw node.blame(key, invalidOutput(node.agent, read.fault));
       const content = `That answer does not fit the schema: ${read.fault}. Reply with the corrected JSON only.`;
       conversation.add({ role: "user", content });
       continue;
@@ -52,7 +54,10 @@ export async function runLoop(node: RunNode, loop: Loop): Promise<Outcome> {
     if (turn.final) return finalAnswer(node.agent, turn.final, output);
     if (turn.handoff) return handOff(node, turn.handoff, maxSteps);
     faultsInARow = turn.fault ? faultsInARow + 1 : 0;
-    if (faultsInARow > maxRepairs) throw tooManyInvalidCalls(node.agent, faultsInARow, turn.fault);
+    if (faultsInARow <= maxRepairs) continue;
+    const error = tooManyInvalidCalls(node.agent, faultsInARow, turn.fault);
+    for (const index of calls.keys()) node.blame(callKey(step, index), error);
+    throw node.blame(key, error);
   }
   throw new SpineError(
     "max_steps",

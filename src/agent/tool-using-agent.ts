@@ -55,10 +55,8 @@ function policyLoop(
     const steps: PolicyStep[] = [];
     const view = { tools: toolbox.tools, steps };
 
-    const decide = async (step: number): Promise<Reply> => {
-      const action = await node.effect(`decide:${step}`, async (run) =>
-        checkAction(await policy.decide(task, view, run)),
-      );
+    const decide = async (key: string): Promise<Reply> => {
+      const action = await node.effect(key, async (run) => checkAction(await policy.decide(task, view, run)));
       if (action.type === "finish")
         return { message: { role: "assistant", content: action.output }, finishReason: "stop" };
       const id = conversation.ids.choose(undefined, new Set());

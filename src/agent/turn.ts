@@ -10,6 +10,8 @@ export interface Turn {
   fault?: string;
 }
 
+export const callKey = (step: number, index: number): string => `tool:${step}.${index}`;
+
 const runsAlone = ({ tool }: Invocation) => tool?.concurrencySafe === false || tool?.endsRun === true;
 
 const isInvalid = ({ errorCode }: ToolResult) => errorCode === "invalid_arguments" || errorCode === "unknown_tool";
@@ -23,7 +25,7 @@ export async function runTurn(node: RunNode, step: number, calls: readonly Invoc
   const run = async (index: number) => {
     const call = calls[index] as Invocation;
     const target = loop.handoffs?.get(call.name);
-    const result = skipped(call, turn, target) ?? (await executeTool(node, `tool:${step}.${index}`, call));
+    const result = skipped(call, turn, target) ?? (await executeTool(node, callKey(step, index), call));
     results[index] = result;
     call.reply = toMessage(call.id, result);
     if (result.isError) return;

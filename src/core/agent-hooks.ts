@@ -55,7 +55,8 @@ export function withGrace<T>({ scope }: RunNode, work: T | Promise<T>): Promise<
 
 /** Records the guards that `added` brings to a step, and refuses a resume that has lost one. */
 export function keepGuards(node: RunNode, source: "options" | "agent", added: readonly Hook[] | undefined): void {
-  const { journal } = node.root;
+  const { journal, abandoning } = node.root;
+  if (abandoning) return;
   const path = `${node.frame.path}/@guards:${source}`;
   const had = journal.recorded(path)?.guards;
   const missing = had?.find((name) => !node.hooks.guards.some((guard) => guard.name === name));

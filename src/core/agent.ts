@@ -6,6 +6,7 @@ import type { RunState } from "./journal-entry.js";
 import type { ChatMessage, Task } from "./messages.js";
 import type { Decision, Pending } from "./pending.js";
 import type { Run } from "./run.js";
+import type { RunStore } from "./run-store.js";
 import type { TraceSink } from "./trace.js";
 import type { Usage } from "./usage.js";
 
@@ -33,8 +34,12 @@ export interface StepOptions<Context = Unchecked> {
   /** Wraps this agent and everything nested in it. The first hook is the outermost. */
   readonly hooks?: readonly Hook<Context>[];
   readonly budget?: Budget;
-  /** Names this turn. Random by default. */
+  /** Keeps the journal, so that the run outlives this process. */
+  readonly store?: RunStore;
+  /** Names this turn. Random by default. With a store, the same id goes on with the run, or gives its result. */
   readonly runId?: string;
+  /** How long after its runner dies a stored run can be taken over. It is renewed while the runner lives. Default 30,000. */
+  readonly leaseMs?: number;
   /** The `state` of a paused result. */
   readonly resume?: RunState;
   /** Answers to pending items, by their ids. */

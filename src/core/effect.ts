@@ -14,6 +14,7 @@ export interface EffectSpec {
   readonly check?: number;
   /** `false` keeps the value out of the journal, and as it is: the work runs again on a replay. */
   readonly keepValue?: boolean;
+  readonly keepError?: boolean;
 }
 
 export type EffectWork<T> = (node: RunNode, recorded: Recorded | undefined) => T | Promise<T>;
@@ -23,7 +24,7 @@ export type EffectWork<T> = (node: RunNode, recorded: Recorded | undefined) => T
  * node of its own and records how it ended.
  */
 export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSpec, work: EffectWork<T>): Promise<T> {
-  const { journal } = parent.root;
+  const { journal, failures, abandoning } = parent.root;
   const { kind, name, check } = spec;
   const recorded = journal.recorded(path);
   if (recorded) {
@@ -31,7 +32,15 @@ export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSp
     checkReplay(parent, path, spec, recorded);
     const { outcome } = recorded;
     if (outcome?.type === "done") return toJson(outcome.value, path) as T;
-    if (outcome) throw errorFromInfo(outcome.error, toJson(outcome.result, path));
+    if (outcome) {
+      const error = errorFromInfo(outcome.error, toJson(outcome.result, path));
+      failures.add(parent, path, error);
+      throw error;
+    }
+  }
+  if (abandoning && kind !== "step" && kind !== "map") {
+    parent.scope.pending ??= [];
+    throw interrupt();
   }
 
   const node = parent.child(path);
@@ -43,6 +52,8 @@ export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSp
     if (spec.keepValue === false) return returned;
     const value = toJson(returned, `The result of "${path}"`);
     journal.append({ type: "done", path, t: journal.now(), value });
+    const storing = journal.flush();
+    if (storing) await storing;
     return toJson(value, path);
   } catch (error) {
     if (isPausing(node, error)) {
@@ -52,6 +63,7 @@ export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSp
     }
     // Work stopped from above did not fail: it is unfinished, and a resume goes on with it.
     if (parent.stopped) throw isInterrupt(error) ? parent.stopped : error;
+    if (spec.keepError === false) throw error;
     const failure = toSpineError(error);
     const result = kind === "step" ? toJson(failure.result, path) : undefined;
     journal.append({
@@ -61,6 +73,8 @@ export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSp
       error: { ...failure.toJSON(), context: contextOf(failure) },
       result,
     });
+    failures.add(parent, path, error);
+    await journal.flush();
     throw error;
   } finally {
     node.scope.close();
@@ -121,10 +135,15 @@ export async function enter<T>(
 ): Promise<T> {
   const { journal } = node.root;
   journal.append({ type: "enter", path: mark.path, toolCall: mark.toolCall });
+  let begun = false;
   try {
+    const storing = journal.flush();
+    if (storing) await storing;
+    if (node.scope.reason) throw node.scope.reason;
+    begun = true;
     return await work();
   } finally {
-    if (node.scope.pending) journal.append({ type: "leave", path: mark.path });
+    if (node.scope.pending || !begun) journal.append({ type: "leave", path: mark.path });
   }
 }
 

@@ -22,6 +22,7 @@ export {
   isProvider,
   isTool,
 } from "./checks.js";
+export { loadRun, noSuchRun } from "./durable.js";
 export { diverged, enter, isPausing, runEffect, settleDoubt, underSignal } from "./effect.js";
 export type { ErrorCode, ErrorInfo, SpineErrorOptions } from "./errors.js";
 export {
@@ -38,10 +39,12 @@ export type { RunEvent } from "./events.js";
 export { Hash, hashOf, randomId } from "./hash.js";
 export { checkHooks, runHooks } from "./hook-chain.js";
 export type { GuardVerdict, Hook, HookCall, HookStep, ModelRequest, Next } from "./hooks.js";
+export { InMemoryRunStore } from "./in-memory-run-store.js";
 export { checkStepOptions, isContentPart } from "./input.js";
 export type { RunState } from "./journal-entry.js";
 export type { JsonObject, JsonSchema, JsonValue } from "./json.js";
 export { isObject, parseJson, toJson, toText } from "./json.js";
+export { storeFailed } from "./lease-holder.js";
 export type {
   AssistantMessage,
   ChatMessage,
@@ -74,12 +77,17 @@ export type {
   ToolDefinition,
 } from "./provider.js";
 export type { Recorded } from "./recording.js";
+export { pathsUp, Recording } from "./recording.js";
 export type { Factory, FactoryOptions } from "./registry.js";
 export { Registry } from "./registry.js";
 export type { Outcome } from "./results.js";
 export { fieldsSoFar } from "./results.js";
+export type { ResumeOptions } from "./resume.js";
+export { abandon, resume } from "./resume.js";
 export type { EffectOptions, MapOptions, NestedStepOptions, Run, RunVariables, Settled } from "./run.js";
 export type { Frame, RunNode } from "./run-node.js";
+export type { Lease, RunFilter, RunStatus, RunStore, RunSummary, StoredRun } from "./run-store.js";
+export { leaseLost, RUN_STATUSES, readFilter, runBusy } from "./run-store.js";
 export { Scope } from "./scope.js";
 export { Span } from "./span.js";
 export { startStep } from "./start.js";

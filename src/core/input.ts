@@ -20,7 +20,9 @@ const STEP_OPTIONS = [
   "trace",
   "hooks",
   "budget",
+  "store",
   "runId",
+  "leaseMs",
   "resume",
   "decisions",
 ] as const satisfies readonly (keyof StepOptions)[];
@@ -39,7 +41,12 @@ const MISPLACED = {
 
 export function checkStepOptions(options: StepOptions): void {
   checkSpelling(options, STEP_OPTIONS, MISPLACED);
-  const { signal, principal } = options;
+  const { signal, principal, runId, decisions } = options;
+  checkConfig(runId === undefined || (typeof runId === "string" && runId), "runId must be a non-empty string.");
+  checkConfig(
+    decisions === undefined || isObject(decisions),
+    "decisions must be an object: { [pending.id]: decision }.",
+  );
   checkConfig(
     !signal || typeof signal.addEventListener === "function",
     "signal must be an AbortSignal, such as controller.signal.",

@@ -48,13 +48,23 @@ export type JournalEntry =
   | { readonly type: "pause"; readonly path: string; readonly t: number }
   /** A side effect may have happened from here on. `toolCall`: it counts against the budget. */
   | { readonly type: "enter"; readonly path: string; readonly toolCall?: true }
-  /** The code that was entered has paused by itself, so nothing about it is in doubt. */
+  /** The code that was entered has paused by itself, or never began, so nothing about it is in doubt. */
   | { readonly type: "leave"; readonly path: string }
   /** Its decision is a `done` entry at the same path. */
   | { readonly type: "ask"; readonly path: string; readonly pending: Pending }
   /** A model call that failed has no `spend`; an agent that reports its own usage has no `modelCall`. */
   | { readonly type: "spend"; readonly path: string; readonly modelCall?: true; readonly spend?: Spend }
   | { readonly type: "guards"; readonly path: string; readonly names: readonly string[] }
+  /** An attempt ended in a pause, for the pending items with these ids. */
+  | { readonly type: "waiting"; readonly t: number; readonly ids: readonly string[] }
+  /** An attempt ended in an error. The outcomes at the paths in `retry` no longer count. */
+  | {
+      readonly type: "failed";
+      readonly t: number;
+      readonly code: string;
+      readonly message: string;
+      readonly retry: readonly string[];
+    }
   | { readonly type: "variable"; readonly key: string; readonly value?: unknown };
 
 /** A paused run, as plain JSON. */

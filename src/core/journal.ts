@@ -1,9 +1,13 @@
+import type { RootCall } from "./attempt.js";
 import { SpineError } from "./errors.js";
+import { hashOf, randomId } from "./hash.js";
 import { JOURNAL_VERSION, type JournalEntry, type RunHeader, type RunState } from "./journal-entry.js";
 import { isObject, toJson } from "./json.js";
-import { checkDecision, type Decision } from "./pending.js";
+import type { LeaseHolder } from "./lease-holder.js";
+import { checkDecision, type Decision, type Pending } from "./pending.js";
 import { checkVersion, type Recorded, Recording } from "./recording.js";
 import type { RunVariables } from "./run.js";
+import type { RunStatus } from "./run-store.js";
 
 /** What a run has done so far: the recording of its earlier attempts, and the entries that this one adds. */
 export class Journal implements RunVariables {
@@ -12,6 +16,12 @@ export class Journal implements RunVariables {
   readonly #recording: Recording | undefined;
   readonly #clockZero: number;
   #variables: Map<string, unknown> | undefined;
+  #holder: LeaseHolder | undefined;
+  /** How many entries have been handed to the store. */
+  #sent = 0;
+  /** The latest write, and the one that waits for it and will take all that is appended meanwhile. */
+  #writing: Promise<void> | undefined;
+  #waitingToWrite = false;
 
   private constructor(header: RunHeader, entries: JournalEntry[], recording?: Recording) {
     this.header = header;
@@ -21,8 +31,25 @@ export class Journal implements RunVariables {
     this.#clockZero = performance.now() - (recording?.clockMs ?? 0);
   }
 
-  static begin(header: RunHeader): Journal {
+  static begin(runId: string, { performer: { name: agent, direct }, task, options }: RootCall): Journal {
+    const header: RunHeader = {
+      type: "run",
+      version: JOURNAL_VERSION,
+      runId,
+      nonce: randomId(),
+      agent,
+      direct,
+      task,
+      history: options.history?.slice(),
+      principalId: options.principal?.id,
+      createdAt: Date.now(),
+    };
     return new Journal(header, [header]);
+  }
+
+  static fromEntries(entries: readonly unknown[]): Journal {
+    const recording = new Recording(entries);
+    return new Journal(recording.header, [...(entries as JournalEntry[])], recording);
   }
 
   static fromState(state: RunState): Journal {
@@ -33,8 +60,17 @@ export class Journal implements RunVariables {
         "resume must be the `state` of a paused result, parsed if it was JSON text.",
       );
     }
-    const recording = new Recording(state.entries);
-    return new Journal(recording.header, [...state.entries], recording);
+    return Journal.fromEntries(state.entries);
+  }
+
+  /** How the last attempt ended, if there was one and it did. */
+  get status(): RunStatus | undefined {
+    return this.#recording?.status;
+  }
+
+  /** The items of the last pause that have no decision yet. */
+  get waiting(): Pending[] {
+    return this.#recording?.waiting() ?? [];
   }
 
   /** The run's own clock. */
@@ -52,7 +88,34 @@ export class Journal implements RunVariables {
     this.#entries.push(entry);
   }
 
-  /** Records all the decisions or, if one does not fit, none. An item that is already decided stays as it is. */
+  /** Appends an entry that this attempt must also see as recorded. */
+  record(entry: JournalEntry): void {
+    this.append(entry);
+    this.#recording?.add(entry);
+  }
+
+  /** From now on `flush` stores what comes after the first `stored` entries. */
+  writeTo(holder: LeaseHolder, stored: number): void {
+    this.#holder = holder;
+    this.#sent = stored;
+  }
+
+  /** Resolves once every entry so far is stored. With no store there is nothing to wait for. */
+  flush(): Promise<void> | undefined {
+    const holder = this.#holder;
+    if (!holder || this.#waitingToWrite || this.#sent === this.#entries.length) return this.#writing;
+    const write = () => {
+      const position = this.#sent;
+      this.#waitingToWrite = false;
+      this.#sent = this.#entries.length;
+      return holder.append(this.#entries.slice(position), position);
+    };
+    this.#waitingToWrite = true;
+    this.#writing = (this.#writing ?? Promise.resolve()).then(write);
+    return this.#writing;
+  }
+
+  /** Records all the decisions or, if one does not fit, none. A decision may be repeated, but not changed. */
   decide(decisions: Readonly<Record<string, Decision>>): void {
     const asked = [...(this.#recording?.paths ?? [])].filter(([, { pending }]) => pending);
     const byId = new Map(asked.map(([path, recorded]) => [recorded.pending?.id, { path, ...recorded }]));
@@ -67,13 +130,18 @@ export class Journal implements RunVariables {
         );
       }
       checkDecision(item.pending, decision);
-      if (item.outcome) return [];
-      return [{ type: "done", path: item.path, t: this.now(), value: toJson(decision, "A decision") }];
+      const value = toJson(decision, "A decision");
+      if (item.outcome?.type !== "done") return [{ type: "done", path: item.path, t: this.now(), value }];
+      if (gist(item.outcome.value) === gist(value)) return [];
+      throw new SpineError(
+        "invalid_decision",
+        `"${id}" was already decided otherwise, and that stands. Leave it out.`,
+        {
+          context: { id },
+        },
+      );
     });
-    for (const entry of entries) {
-      this.append(entry);
-      this.#recording?.add(entry);
-    }
+    for (const entry of entries) this.record(entry);
   }
 
   get<T>(key: string): T | undefined {
@@ -85,6 +153,8 @@ export class Journal implements RunVariables {
     this.#variables ??= new Map();
     this.#variables.set(key, copy);
     this.append({ type: "variable", key, value: copy });
+    // A write that fails stops the run by itself.
+    this.flush()?.catch(() => {});
   }
 
   toState(): RunState {
@@ -92,3 +162,6 @@ export class Journal implements RunVariables {
     return { version: JOURNAL_VERSION, runId: this.header.runId, entries };
   }
 }
+
+/** What a decision decides, whatever reason comes with it. */
+const gist = (decision: unknown) => hashOf({ ...(decision as object), reason: undefined }).number;

@@ -3,6 +3,7 @@ import { JOURNAL_VERSION, type JournalEntry, type RunHeader } from "./journal-en
 import { isObject } from "./json.js";
 import type { Spend } from "./meter.js";
 import type { Pending } from "./pending.js";
+import type { RunStatus } from "./run-store.js";
 
 type Entry<Type> = Extract<JournalEntry, { readonly type: Type }>;
 
@@ -34,6 +35,8 @@ const REQUIRED: Record<JournalEntry["type"], Record<string, string>> = {
   ask: { path: "string", pending: "object" },
   spend: { path: "string" },
   guards: { path: "string", names: "object" },
+  waiting: { t: "number", ids: "object" },
+  failed: { t: "number", code: "string", retry: "object" },
   variable: { key: "string" },
 };
 
@@ -52,42 +55,90 @@ export function checkVersion(version: unknown): void {
   );
 }
 
+function damagedAt(index: number): SpineError {
+  return new SpineError(
+    "invalid_state",
+    `The journal is damaged at entry ${index}, so none of it was replayed. Restore it from a backup, or delete the run.`,
+    {
+      context: { entry: index },
+    },
+  );
+}
+
+export function readHeader([header]: readonly unknown[]): RunHeader {
+  if (isObject(header)) checkVersion(header.version);
+  if (!isEntry(header) || header.type !== "run") throw damagedAt(0);
+  return header;
+}
+
 /** The entries of earlier attempts, checked whole and indexed by path, in time linear in their size. */
 export class Recording {
   readonly header: RunHeader;
+  /** In the order in which their work first began. */
   readonly paths = new Map<string, Recorded>();
   readonly variables = new Map<string, unknown>();
   /** Where the run's clock stood at the last entry. */
   clockMs = 0;
+  /** How the last attempt ended, if it did. */
+  status: RunStatus | undefined;
+  failure: Entry<"failed"> | undefined;
+  #waiting: readonly string[] = [];
 
   constructor(entries: readonly unknown[]) {
-    const [header] = entries;
-    if (isObject(header)) checkVersion(header.version);
-    const damaged = entries.findIndex((entry, index) => !isEntry(entry) || (entry.type === "run") !== (index === 0));
-    if (damaged >= 0 || !header) {
-      const index = Math.max(damaged, 0);
-      throw new SpineError("invalid_state", `The journal is damaged at entry ${index}, so none of it was replayed.`, {
-        context: { entry: index },
-      });
-    }
-    this.header = header as RunHeader;
+    this.header = readHeader(entries);
+    const damaged = entries.findIndex((entry, index) => !isEntry(entry) || (entry.type === "run" && index > 0));
+    if (damaged >= 0) throw damagedAt(damaged);
     for (const entry of entries as JournalEntry[]) this.add(entry);
     for (const recorded of this.paths.values()) stopClock(recorded, this.clockMs);
   }
 
+  /** The items of the last pause that have no decision yet. */
+  waiting(): Pending[] {
+    const open = new Map<string, Pending>();
+    for (const { pending, outcome } of this.paths.values()) if (pending && !outcome) open.set(pending.id, pending);
+    return this.#waiting.flatMap((id) => open.get(id) ?? []);
+  }
+
   add(entry: JournalEntry): void {
-    if (entry.type === "run") return;
-    if (entry.type === "variable") {
-      this.variables.set(entry.key, entry.value);
-      return;
+    if ("t" in entry) this.clockMs = Math.max(this.clockMs, entry.t);
+    if (entry.type === "variable") this.variables.set(entry.key, entry.value);
+    else if (entry.type === "waiting") {
+      this.status = "paused";
+      this.#waiting = entry.ids;
+    } else if (entry.type === "failed") {
+      this.status = entry.code === "cancelled" ? "cancelled" : "failed";
+      this.failure = entry;
+      this.#forget(entry.retry);
+    } else if (entry.type !== "run") this.#addAtPath(entry);
+  }
+
+  /** An error is forgotten together with the errors inside it that it only passed on. */
+  #forget(paths: readonly string[]): void {
+    const messages = new Map<string, string>();
+    for (const path of paths) {
+      const outcome = this.paths.get(path)?.outcome;
+      if (outcome?.type === "error") messages.set(path, outcome.error.message);
+      // A reply or a call that the loop could not use. The next may be another call altogether.
+      else if (outcome) this.paths.delete(path);
     }
+    if (messages.size === 0) return;
+    for (const [path, recorded] of this.paths) {
+      if (recorded.outcome?.type !== "error") continue;
+      const { message, code } = recorded.outcome.error;
+      if (![...pathsUp(path)].some((above) => messages.get(above) === message)) continue;
+      recorded.outcome = undefined;
+      // Work that threw has told how it went. Work whose result could not be kept has not.
+      recorded.inDoubt &&= code === "not_serializable";
+    }
+  }
+
+  #addAtPath(entry: Extract<JournalEntry, { readonly path: string }>): void {
     const recorded = this.#at(entry.path);
-    if ("t" in entry) {
-      this.clockMs = Math.max(this.clockMs, entry.t);
-      stopClock(recorded, entry.t);
-    }
+    const isRoot = !entry.path.includes("/");
+    if ("t" in entry) stopClock(recorded, entry.t);
     switch (entry.type) {
       case "start":
+        if (isRoot) this.status = undefined;
         recorded.start = entry;
         recorded.runningSince = entry.t;
         if (entry.kind === "step") recorded.spent ??= { modelCalls: 0, toolCalls: 0, spends: [] };
@@ -95,6 +146,7 @@ export class Recording {
       case "done":
       case "error":
         recorded.outcome = entry;
+        if (isRoot) this.status = entry.type === "done" ? "completed" : "abandoned";
         break;
       case "enter":
         recorded.inDoubt = true;
@@ -129,8 +181,8 @@ export class Recording {
   }
 
   *#spentAbove(path: string): Iterable<NonNullable<Recorded["spent"]>> {
-    for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
-      const spent = this.paths.get(path.slice(0, end))?.spent;
+    for (const above of pathsUp(path)) {
+      const spent = this.paths.get(above)?.spent;
       if (spent) yield spent;
     }
   }
@@ -139,4 +191,9 @@ export class Recording {
 function stopClock(recorded: Recorded, t: number): void {
   recorded.elapsedMs += t - (recorded.runningSince ?? t);
   recorded.runningSince = undefined;
+}
+
+/** `path`, and then each path above it. */
+export function* pathsUp(path: string): Iterable<string> {
+  for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) yield path.slice(0, end);
 }

@@ -1,8 +1,10 @@
 import type { CompletedResult, FailedResult } from "./agent.js";
 import { SpineError, toSpineError } from "./errors.js";
+import { ORIGINAL } from "./failure-log.js";
 import { type JsonObject, toJson } from "./json.js";
 import type { ChatMessage } from "./messages.js";
 import type { Frame, RunNode } from "./run-node.js";
+import type { Ending } from "./transcript.js";
 
 /** What every result has. */
 export function resultFields(runId: string, { agent, meter }: Frame, output: string, messages: ChatMessage[]) {
@@ -12,8 +14,8 @@ export function resultFields(runId: string, { agent, meter }: Frame, output: str
 }
 
 /** The fields of a step that stops before its end. */
-export function fieldsSoFar(runId: string, frame: Frame, paused: boolean) {
-  return resultFields(runId, frame, frame.transcript.outputSoFar(), frame.transcript.messagesSoFar(paused));
+export function fieldsSoFar(runId: string, frame: Frame, ending: Ending) {
+  return resultFields(runId, frame, frame.transcript.outputSoFar(), frame.transcript.messagesSoFar(ending));
 }
 
 /** How an agent's work ended. `agent` is given when another agent answered. */
@@ -32,14 +34,15 @@ export function completed(node: RunNode, { output, value, agent }: Outcome, mess
  * The error of a step, with the step's work so far as its `result`. It is always a new error: the one that was thrown
  * may be shared by other steps, or by other runs.
  */
-export function failed(node: RunNode, thrown: unknown): SpineError & { result: FailedResult } {
+export function failed(node: RunNode, thrown: unknown, frame = node.frame): SpineError & { result: FailedResult } {
   const error = node.stopped ?? toSpineError(thrown);
-  const info = { ...error.toJSON(), context: { agent: node.agent, ...contextOf(error) } };
+  const info = { ...error.toJSON(), context: { agent: frame.agent, ...contextOf(error) } };
   const status = info.code === "cancelled" ? "cancelled" : "failed";
-  const result: FailedResult = { status, ok: false, ...fieldsSoFar(node.runId, node.frame, false), error: info };
+  const result: FailedResult = { status, ok: false, ...fieldsSoFar(node.runId, frame, "stopped"), error: info };
   const isSubclass = error.constructor.name !== SpineError.name;
   const copy = new SpineError(info.code, info.message, { ...info, cause: isSubclass ? error : error.cause, result });
   copy.stack = error.stack;
+  Object.defineProperty(copy, ORIGINAL, { value: error });
   return copy as SpineError & { result: FailedResult };
 }
 

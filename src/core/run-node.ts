@@ -4,6 +4,7 @@ import { checkConfig } from "./checks.js";
 import { userEffect } from "./effect.js";
 import { interrupt, isInterrupt, isSpineError, SpineError } from "./errors.js";
 import type { RunEvent } from "./events.js";
+import type { FailureLog } from "./failure-log.js";
 import { hashOf } from "./hash.js";
 import type { HookSet } from "./hook-chain.js";
 import type { Hook } from "./hooks.js";
@@ -24,6 +25,9 @@ import type { Usage } from "./usage.js";
 /** What every node of one run shares. */
 export interface RunRoot {
   readonly journal: Journal;
+  readonly failures: FailureLog;
+  /** The run is replayed only for its messages: whatever is unfinished stays so. */
+  abandoning: boolean;
   spans: number;
   /** Whether any step follows a signal from outside. */
   abortable: boolean;
@@ -61,6 +65,9 @@ export class RunNode implements Run {
   readonly root: RunRoot;
   readonly scope: Scope;
   readonly path: string;
+  readonly parent: RunNode | undefined;
+  /** When work last began here, on the clock of the failure log. */
+  lastBegun = 0;
   frame: Frame;
   hooks: HookSet;
   transcript: Transcript;
@@ -72,6 +79,7 @@ export class RunNode implements Run {
   #counts: Map<string, number> | undefined;
 
   constructor(parent: Pick<RunNode, "root" | "frame" | "hooks" | "transcript" | "spanId">, path: string, scope: Scope) {
+    this.parent = "scope" in parent ? (parent as RunNode) : undefined;
     this.root = parent.root;
     this.scope = scope;
     this.path = path;
@@ -161,6 +169,7 @@ export class RunNode implements Run {
   claim(key: string): string {
     this.checkRunning();
     checkConfig(typeof key === "string" && key !== "", "A key must be a non-empty string.");
+    this.lastBegun = ++this.root.failures.clock;
     this.#keys ??= new Set();
     if (this.#keys.size === this.#keys.add(key).size) {
       throw new SpineError(
@@ -174,6 +183,12 @@ export class RunNode implements Run {
 
   hasKey(key: string): boolean {
     return this.#keys?.has(key) ?? false;
+  }
+
+  /** Says that the recorded work at `key` is the cause of `error`, so that a retry of the run does it afresh. */
+  blame(key: string, error: SpineError): SpineError {
+    this.root.failures.add(this, this.pathOf(key), error);
+    return error;
   }
 
   pathOf(key: string): string {
@@ -195,6 +210,7 @@ export class RunNode implements Run {
 
   /** A node with its own keys that shares this one's lifetime. */
   view(key: string): RunNode {
+    this.lastBegun = ++this.root.failures.clock;
     return new RunNode(this, this.pathOf(key), this.scope);
   }
 

@@ -110,12 +110,11 @@ export async function runStep(
     if (node.stopped) throw node.stopped;
     if (scope.pending) throw interrupt();
     scope.sweep();
-    const result = completed(node, returned, returned.messages ?? frame.transcript.messagesSoFar(false));
+    const result = completed(node, returned, returned.messages ?? frame.transcript.messagesSoFar("stopped"));
     announceEnd?.("completed", result.output);
     return result;
   } catch (thrown) {
-    // Siblings of the pause finish first. Cancellation while they do turns the pause into a failure.
-    if (isPausing(node, thrown)) await scope.idle().catch(() => {});
+    if (isPausing(node, thrown)) await settlePause(node);
     if (isPausing(node, thrown)) {
       announceEnd?.("paused", frame.transcript.outputSoFar());
       throw interrupt();
@@ -127,6 +126,14 @@ export async function runStep(
   } finally {
     stopClock?.();
   }
+}
+
+/** Siblings of a pause finish, and it is stored. Cancellation meanwhile turns the pause into a failure. */
+async function settlePause({ scope, root }: RunNode): Promise<void> {
+  await scope
+    .idle()
+    .then(() => scope.race(root.journal.flush()))
+    .catch(() => {});
 }
 
 /** Restores what earlier attempts spent, and starts the clock. Returns what stops it. */

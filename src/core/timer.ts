@@ -4,11 +4,12 @@ import { cancelled, throwIfAborted } from "./errors.js";
 const LONGEST_MS = 2 ** 31 - 1;
 
 /** Calls `fire` after `ms`, however long that is. Returns what stops it. */
-export function startTimer(ms: number, fire: () => void): () => void {
+export function startTimer(ms: number, fire: () => void, { keepAlive = true } = {}): () => void {
   let timer: ReturnType<typeof setTimeout>;
   const wait = (leftMs: number) => {
-    timer =
-      leftMs > LONGEST_MS ? setTimeout(wait, LONGEST_MS, leftMs - LONGEST_MS) : setTimeout(fire, Math.max(0, leftMs));
+    const next = leftMs > LONGEST_MS ? () => wait(leftMs - LONGEST_MS) : fire;
+    timer = setTimeout(next, Math.max(0, Math.min(leftMs, LONGEST_MS)));
+    if (!keepAlive) timer.unref?.();
   };
   wait(ms);
   return () => clearTimeout(timer);

@@ -24,6 +24,8 @@ export interface ToolContext<Context = Unchecked> {
   /** This call's own part of the run, for nested steps, effects and questions. */
   readonly run: Run<Context>;
   readonly context: Context;
+  /** The id of this call in messages and events. */
+  readonly toolCallId: string;
   /** The same on every retry or resume of this call, and different for any other call. */
   readonly idempotencyKey: string;
   /** Emits `tool.progress`. `progress` must be JSON. */

@@ -10,6 +10,14 @@ export interface OpenCall {
 
 export const OUTCOME_UNKNOWN = "This call was stopped before it returned, so its outcome is unknown.";
 
+const NO_RESULT = {
+  paused: "The run is paused, and this call has no result yet.",
+  stopped: "The run was stopped before this call started. It did not run.",
+  abandoned: "This call was denied, as the run was abandoned. It did not run.",
+};
+
+export type Ending = keyof typeof NO_RESULT;
+
 /** What a step has said and heard so far. It can be read as a valid history at any moment, even in mid-turn. */
 export class Transcript {
   readonly task: Task;
@@ -43,17 +51,16 @@ export class Transcript {
   }
 
   /** The messages of a step that stops here, with a result for every call. */
-  messagesSoFar(paused: boolean): ChatMessage[] {
+  messagesSoFar(ending: Ending): ChatMessage[] {
     const unfinished = ({ id, entered }: OpenCall): ToolMessage => {
-      const stopped = entered ? OUTCOME_UNKNOWN : "The run was stopped before this call started. It did not run.";
-      const content = paused ? "The run is paused, and this call has no result yet." : stopped;
+      const content = entered && ending !== "paused" ? OUTCOME_UNKNOWN : NO_RESULT[ending];
       return { role: "tool", tool_call_id: id, content, is_error: true };
     };
     return [
       ...this.messages,
       ...(this.openCalls ?? []).map((call) => call.reply ?? unfinished(call)),
       ...(this.partial ? [{ role: "assistant", content: this.partial } as const] : []),
-      ...(this.successor?.transcript.messagesSoFar(paused) ?? []),
+      ...(this.successor?.transcript.messagesSoFar(ending) ?? []),
     ];
   }
 }

@@ -67,7 +67,9 @@ export class Batch {
       const frame = this.#frames[position];
       if (ended || !frame) return ended ? [ended] : [];
       const pending = whole.pending.filter(({ path }) => path.startsWith(`${frame.path}/`));
-      return [{ status: "paused", ok: false, ...fieldsSoFar(whole.runId, frame, true), pending, state: whole.state }];
+      return [
+        { status: "paused", ok: false, ...fieldsSoFar(whole.runId, frame, "paused"), pending, state: whole.state },
+      ];
     });
   }
 

@@ -41,10 +41,10 @@ const NEVER_A_RESULT: readonly string[] = ["not_serializable", "duplicate_key"];
  */
 export function executeTool(parent: RunNode, key: string, call: Invocation): Promise<ToolResult> {
   const spec = { kind: "tool", name: call.name, check: hashOf(call.input).number } as const;
+  call.entered = Boolean(parent.root.journal.recorded(parent.pathOf(key))?.entered);
   return runEffect(parent, parent.claim(key), spec, async (node, recorded) => {
     const { emit, trace } = node.frame.observers;
     const report = (emit || trace) && new ToolReport(node, call, recorded !== undefined);
-    call.entered = Boolean(recorded?.entered);
     try {
       if (call.fault || !call.tool) throw call.fault;
       const result = checkResult(call.name, await new Pipeline(node, call, call.tool, recorded).run());

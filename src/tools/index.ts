@@ -1,3 +1,5 @@
+export type { Question } from "./ask-user-tool.js";
+export { AskUserTool } from "./ask-user-tool.js";
 export { CalcTool } from "./calc-tool.js";
 export type { CallToolOptions, CallToolResult } from "./call-tool.js";
 export { callTool } from "./call-tool.js";

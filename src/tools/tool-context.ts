@@ -36,7 +36,14 @@ export function toolContext(run: RunNode, place: CallPlace, checked?: CheckedInp
     const json = toJson(value ?? null, `The progress of "${tool}"`);
     run.emit({ type: "tool.progress", agent, path, tool, toolCallId, progress: json });
   };
-  const context = { run, context: run.context, progress, [PLACE]: place, [PARSED]: checked };
+  const context = {
+    run,
+    context: run.context,
+    toolCallId: place.toolCallId,
+    progress,
+    [PLACE]: place,
+    [PARSED]: checked,
+  };
   Object.defineProperty(context, "signal", SIGNAL);
   return Object.defineProperty(context, "idempotencyKey", IDEMPOTENCY_KEY) as unknown as Context;
 }
