@@ -4,13 +4,13 @@ import { messageOf, SpineError } from "./errors.js";
  * The error for an optional peer whose import failed. Call it from the `catch` of a `try` that holds the literal
  * `await import("peer")`: bundlers accept a missing package only in that form.
  */
-export function missingDependency(peer: string, feature: string, cause: unknown): SpineError {
+export function missingDependency(peer: string, feature: string, cause: unknown, version?: string): SpineError {
   const reason = messageOf(cause);
   const absent = reason.includes(peer) && /cannot find|not found|could not resolve|failed to resolve/i.test(reason);
   return new SpineError(
     "missing_dependency",
     `${feature} needs the package "${peer}", which ${absent ? "is not installed" : `did not load (${reason})`}. ` +
-      `Run: npm install ${peer}`,
+      `Run: npm install ${peer}${version ? `@${version}` : ""}`,
     { context: { package: peer }, cause },
   );
 }

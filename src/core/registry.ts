@@ -11,11 +11,17 @@ const normalize = (name: string) => name.trim().toLowerCase().replaceAll("_", "-
 /** Makes the implementations of one seam by name. Names ignore case, surrounding space, and `-` against `_`. */
 export class Registry<T> {
   readonly #kind: string;
+  readonly #aliases: ReadonlyMap<string, string>;
   readonly #entries = new Map<string, { readonly name: string; readonly factory: Factory<T, never> }>();
 
-  /** `kind` says in errors what the registry holds, such as "tool". */
-  constructor(kind: string, factories: Readonly<Record<string, Factory<T, never>>> = {}) {
+  /** `kind` says in errors what the registry holds, such as "tool". `aliases` are other spellings, which are not listed. */
+  constructor(
+    kind: string,
+    factories: Readonly<Record<string, Factory<T, never>>> = {},
+    aliases: Readonly<Record<string, string>> = {},
+  ) {
     this.#kind = kind;
+    this.#aliases = new Map(Object.entries(aliases));
     for (const [name, factory] of Object.entries(factories)) this.register(name, factory);
   }
 
@@ -39,7 +45,7 @@ export class Registry<T> {
   }
 
   has(name: string): boolean {
-    return this.#entries.has(normalize(name));
+    return this.#find(name) !== undefined;
   }
 
   names(): string[] {
@@ -51,7 +57,7 @@ export class Registry<T> {
     checkConfig(typeof spec === "string", `Name the ${this.#kind} with a string: one of ${this.names().join(", ")}.`);
     const colon = spec.indexOf(":");
     const name = colon < 0 ? spec : spec.slice(0, colon);
-    const entry = this.#entries.get(normalize(name));
+    const entry = this.#find(name);
     if (!entry) {
       const known = this.names();
       throw new SpineError(
@@ -61,5 +67,10 @@ export class Registry<T> {
       );
     }
     return entry.factory(options as never, (colon >= 0 && spec.slice(colon + 1).trim()) || undefined);
+  }
+
+  #find(name: string) {
+    const key = normalize(name);
+    return this.#entries.get(key) ?? this.#entries.get(this.#aliases.get(key) ?? key);
   }
 }

@@ -1,0 +1,78 @@
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { checkConfig, checkSpelling, InMemoryRunStore, Registry, type RunStore } from "../core/index.js";
+import { LazyRunStore } from "./lazy-run-store.js";
+
+export interface SqliteStoreOptions {
+  /** In place of the spec's argument. Its folder is made if need be. */
+  readonly path?: string;
+  /**
+   * `full`, the default, syncs each commit. With `normal` a crash of the process still loses nothing, but a power cut
+   * can lose the last commits, and so let a tool run again.
+   */
+  readonly synchronous?: "full" | "normal";
+}
+
+export interface ServerStoreOptions {
+  /** In place of the spec's argument. */
+  readonly url?: string;
+  /** The application's own `pg` or `mysql2` pool. Closing the store leaves it open. */
+  readonly pool?: object;
+}
+
+function sqlite(options: SqliteStoreOptions, given = options.path) {
+  checkSpelling(options, ["path", "synchronous"]);
+  checkConfig(given, 'The SQLite store needs a file, as in "sqlite:./runs.db".');
+  const mode = String(options.synchronous ?? "full").toLowerCase();
+  checkConfig(mode === "full" || mode === "normal", 'synchronous must be "full" or "normal".');
+  // As in sqlite://runs.db and sqlite:///var/runs.db. Resolved now, so that a later chdir does not move it.
+  const file = given.startsWith("file:/") ? fileURLToPath(given) : given.replace(/^\/\//, "");
+  const path = file === ":memory:" ? file : resolve(file);
+  return new LazyRunStore(`The SQLite database ${path}`, async () =>
+    (await import("./sqlite.js")).openSqlite(path, mode),
+  );
+}
+
+/** The URL or the pool. A whole URL may be the spec, whose argument then begins at `//`. No error repeats it. */
+function targetOf(
+  scheme: string,
+  method: string,
+  options: ServerStoreOptions,
+  argument: string | undefined,
+): string | object {
+  checkSpelling(options, ["url", "pool"], { connectionString: "url", uri: "url" });
+  const { pool, url = argument?.startsWith("//") ? `${scheme}:${argument}` : argument } = options;
+  checkConfig(
+    !pool !== !url,
+    `The ${scheme} store needs either a URL, as in "${scheme}://user@host/database", or { pool }.`,
+  );
+  if (pool) {
+    checkConfig(
+      typeof pool === "object" && method in pool && !("connection" in pool) && !("threadId" in pool),
+      `pool must be a ${scheme} pool, not a single connection.`,
+    );
+    return pool;
+  }
+  checkConfig(
+    // A URL for a Unix socket may have a user and no host.
+    url?.includes("://") && URL.canParse(url.replace("@/", "@host/")),
+    `The URL of the ${scheme} store cannot be read. Write "${scheme}://user:password@host:port/database", and percent-encode the password.`,
+  );
+  return url as string;
+}
+
+function postgres(options: ServerStoreOptions, argument?: string) {
+  const target = targetOf("postgres", "connect", options, argument);
+  return new LazyRunStore("The Postgres database", async () => (await import("./postgres.js")).openPostgres(target));
+}
+
+function mysql(options: ServerStoreOptions, argument?: string) {
+  const target = targetOf("mysql", "getConnection", options, argument);
+  return new LazyRunStore("The MySQL database", async () => (await import("./mysql.js")).openMysql(target));
+}
+
+export const runStores: Registry<Required<RunStore>> = /* @__PURE__ */ new Registry<Required<RunStore>>(
+  "run store",
+  { memory: () => new InMemoryRunStore(), sqlite, postgres, mysql },
+  { postgresql: "postgres", mariadb: "mysql" },
+);

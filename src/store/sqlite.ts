@@ -1,0 +1,48 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
+import { messageOf } from "../core/index.js";
+import type { Database } from "./database.js";
+import { NodeSqliteDriver } from "./sqlite-driver.js";
+import { loadSqlite } from "./sqlite-engine.js";
+
+export async function openSqlite(path: string, synchronous: "full" | "normal"): Promise<Database> {
+  const engine = await loadSqlite();
+  if (path !== ":memory:") mkdirSync(dirname(path), { recursive: true });
+  const driver = new NodeSqliteDriver(engine.open(path));
+  const db = new Kysely<unknown>({
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => new SqliteAdapter(),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createIntrospector: (kysely) => new SqliteIntrospector(kysely),
+    },
+  });
+  const pragmas = [
+    "busy_timeout = 0",
+    ...(engine.safeInWal ? ["journal_mode = wal"] : []),
+    `synchronous = ${synchronous}`,
+    // On macOS a plain fsync leaves the data in the drive's cache.
+    `fullfsync = ${synchronous === "full"}`,
+    "foreign_keys = on",
+  ];
+  try {
+    for (const pragma of pragmas) await sql.raw(`pragma ${pragma}`).execute(db);
+  } catch (error) {
+    await db.destroy();
+    throw error;
+  }
+  return {
+    db,
+    now: sql<number>`cast(round(unixepoch('subsec') * 1000) as integer)`,
+    textType: "text",
+    text: (value) => value,
+    statementLength: 100_000_000,
+    // There is one writer at a time, so every statement that writes already holds all rows.
+    holdRows: sql``,
+    ignoreDuplicate: (column) => sql`on conflict (${sql.ref(column)}) do nothing`,
+    alone: (work) => db.transaction().execute(work),
+    isMissingTable: (error) => messageOf(error).includes("no such table"),
+    close: () => db.destroy(),
+  };
+}
