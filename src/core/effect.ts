@@ -47,6 +47,7 @@ export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSp
   journal.append({ type: "start", path, t: journal.now(), kind, name, check });
   try {
     const returned = await work(node, recorded);
+    node.appendHeld();
     if (node.scope.reason) throw node.scope.reason;
     if (node.scope.pending) throw interrupt();
     if (spec.keepValue === false) return returned;
@@ -56,6 +57,7 @@ export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSp
     if (storing) await storing;
     return toJson(value, path);
   } catch (error) {
+    node.appendHeld();
     if (isPausing(node, error)) {
       await passPauseUp(node, parent);
       journal.append({ type: "pause", path, t: journal.now() });

@@ -22,7 +22,6 @@ export {
   isProvider,
   isTool,
 } from "./checks.js";
-export { loadRun, noSuchRun } from "./durable.js";
 export { diverged, enter, isPausing, runEffect, settleDoubt, underSignal } from "./effect.js";
 export type { ErrorCode, ErrorInfo, SpineErrorOptions } from "./errors.js";
 export {
@@ -44,7 +43,6 @@ export { checkStepOptions, isContentPart } from "./input.js";
 export type { RunState } from "./journal-entry.js";
 export type { JsonObject, JsonSchema, JsonValue } from "./json.js";
 export { isObject, parseJson, toJson, toText } from "./json.js";
-export { storeFailed } from "./lease-holder.js";
 export type {
   AssistantMessage,
   ChatMessage,
@@ -92,6 +90,7 @@ export { Scope } from "./scope.js";
 export { Span } from "./span.js";
 export { startStep } from "./start.js";
 export { nestStep } from "./step.js";
+export { loadRun, noSuchRun, storeFailed } from "./store-calls.js";
 export type { RunStream } from "./stream.js";
 export { stream } from "./stream.js";
 export { sleep } from "./timer.js";

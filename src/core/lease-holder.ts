@@ -1,25 +1,16 @@
-import { isSpineError, messageOf, SpineError } from "./errors.js";
+import type { SpineError } from "./errors.js";
 import type { JournalEntry } from "./journal-entry.js";
 import type { Lease, RunStatus, RunStore } from "./run-store.js";
+import { Scope } from "./scope.js";
+import { fromStore } from "./store-calls.js";
 import { startTimer } from "./timer.js";
 
-export const DEFAULT_LEASE_MS = 30_000;
-
-/** Calls a store. Whatever a third party's store throws becomes `store_failed`. */
-export async function fromStore<T>(call: () => Promise<T>): Promise<T> {
-  try {
-    return await call();
-  } catch (cause) {
-    throw isSpineError(cause) ? cause : storeFailed(messageOf(cause), cause);
-  }
-}
-
-export function storeFailed(reason: string, cause?: unknown): SpineError {
-  return new SpineError(
-    "store_failed",
-    `The run store failed: ${reason.replace(/\.$/, "")}. Once it works again, call again with the same runId.`,
-    { retryable: true, cause },
-  );
+interface ClaimOptions {
+  readonly agent: string;
+  readonly leaseMs: number;
+  readonly signal: AbortSignal | undefined;
+  /** The status to put back if the claim is granted after the caller has left. */
+  readonly was: RunStatus | undefined;
 }
 
 /** One runner's hold on a stored run: it keeps the lease alive, and writes the journal under it. */
@@ -33,11 +24,25 @@ export class LeaseHolder {
   #stopHeartbeat: (() => void) | undefined;
   #released = false;
 
-  constructor(store: RunStore, lease: Lease, leaseMs: number) {
+  private constructor(store: RunStore, lease: Lease, leaseMs: number) {
     this.#store = store;
     this.#lease = lease;
     this.#leaseMs = leaseMs;
     this.#beat();
+  }
+
+  static async claim(
+    store: RunStore,
+    runId: string,
+    { agent, leaseMs, signal, was }: ClaimOptions,
+  ): Promise<LeaseHolder> {
+    const claiming = fromStore(() => store.claim(runId, { agent, leaseMs }));
+    try {
+      return new LeaseHolder(store, await new Scope().within(signal, () => claiming), leaseMs);
+    } catch (error) {
+      claiming.then((late) => store.release(late, was ?? "cancelled")).catch(() => {});
+      throw error;
+    }
   }
 
   async append(entries: readonly JournalEntry[], position: number): Promise<void> {

@@ -1,12 +1,13 @@
 import type { Agent, AgentResult, CompletedResult, FailedResult, StepOptions, Unchecked } from "./agent.js";
 import { checkPrincipal } from "./attempt.js";
 import { checkConfig } from "./checks.js";
-import { checkStore, FROM_STORE, loadRun, noSuchRun, type StoredOptions } from "./durable.js";
+import { FROM_STORE, type StoredOptions } from "./durable.js";
 import { isSpineError } from "./errors.js";
 import { anyAgent } from "./performer.js";
 import { readHeader } from "./recording.js";
 import type { RunStore } from "./run-store.js";
 import { startStep } from "./start.js";
+import { checkStore, loadRun, noSuchRun } from "./store-calls.js";
 
 export interface ResumeOptions<Context = Unchecked> extends Omit<StepOptions<Context>, "history" | "resume" | "run"> {
   readonly store: RunStore;

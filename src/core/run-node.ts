@@ -10,6 +10,7 @@ import type { HookSet } from "./hook-chain.js";
 import type { Hook } from "./hooks.js";
 import { checkStepOptions } from "./input.js";
 import type { Journal } from "./journal.js";
+import type { JournalEntry } from "./journal-entry.js";
 import { mapItems } from "./map.js";
 import type { ChatMessage, Task } from "./messages.js";
 import type { Meter } from "./meter.js";
@@ -73,6 +74,8 @@ export class RunNode implements Run {
   transcript: Transcript;
   spanId: number | undefined;
   handed: Handed | undefined;
+  /** Entries that wait to be stored together with this effect's outcome, so that a crash keeps both or neither. */
+  #held: JournalEntry[] | undefined;
   /** No map below this number is free. */
   nextMap = 0;
   #keys: Set<string> | undefined;
@@ -179,6 +182,17 @@ export class RunNode implements Run {
       );
     }
     return this.pathOf(key);
+  }
+
+  hold(entry: JournalEntry): void {
+    this.#held ??= [];
+    this.#held.push(entry);
+    if (this.scope.reason || this.scope.closed) this.appendHeld();
+  }
+
+  appendHeld(): void {
+    if (this.#held) for (const entry of this.#held) this.root.journal.append(entry);
+    this.#held = undefined;
   }
 
   hasKey(key: string): boolean {

@@ -51,7 +51,7 @@ export function callModel(parent: RunNode, key: string, call: ModelCall): Promis
     const { provider, messages, options, ids } = call;
     const report =
       (emit || trace) && new ModelReport(node, ids, provider.name, messages.length, recorded !== undefined);
-    const exchange = new Exchange(call, parent.transcript, report);
+    const exchange = new Exchange(node, call, report);
     if (report) {
       node.scope.onCancel((reason) => {
         exchange.settle?.();
@@ -79,14 +79,16 @@ export function callModel(parent: RunNode, key: string, call: ModelCall): Promis
 class Exchange {
   /** Counts the usage that a stream has reported so far. For when the run cannot wait for its end. */
   settle: (() => void) | undefined;
+  readonly #node: RunNode;
   readonly #call: ModelCall;
   readonly #transcript: Transcript;
   readonly #report: ModelReport | undefined;
   #sent = false;
 
-  constructor(call: ModelCall, transcript: Transcript, report: ModelReport | undefined) {
+  constructor(node: RunNode, call: ModelCall, report: ModelReport | undefined) {
     this.#call = call;
-    this.#transcript = transcript;
+    this.#node = node;
+    this.#transcript = node.transcript;
     this.#report = report;
   }
 
@@ -175,7 +177,7 @@ class Exchange {
     const asked = provider.model ?? provider.name;
     const spend = { models: model && model !== asked ? [model, asked] : [asked], usage };
     node.frame.meter.spend(spend);
-    node.root.journal.append({ type: "spend", path: node.frame.path, spend });
+    this.#node.hold({ type: "spend", path: node.frame.path, spend });
     this.#report?.used(usage, spend.models[0]);
   }
 }
