@@ -1,4 +1,5 @@
 import type { AgentResult, PausedResult, StepOptions } from "./agent.js";
+import type { Budget } from "./budget.js";
 import { diverged, runEffect } from "./effect.js";
 import { isInterrupt, SpineError, toSpineError } from "./errors.js";
 import { FailureLog } from "./failure-log.js";
@@ -43,6 +44,7 @@ export class Attempt {
   /** That of the first step, once it has begun. */
   frame: Frame;
   readonly #call: RootCall;
+  readonly #budget: Budget | undefined;
 
   /** Throws unless the journal is that of this agent, task and principal. */
   constructor(journal: Journal, call: RootCall) {
@@ -60,6 +62,7 @@ export class Attempt {
       throw diverged(this.outside, this.path, "the run was begun with a different task, and a runId names one turn");
     }
     if (performer.direct && journal.recorded(`${this.path}/${INNER}`)) throw otherWayIn(this.outside, this.path);
+    this.#budget = journal.budget(options.budget);
   }
 
   /** Whether the run has its final outcome, which `play` then only reads. */
@@ -75,7 +78,7 @@ export class Attempt {
     const spec = { kind: "step", name: performer.name, keepValue: keepResult, keepError: false } as const;
     try {
       return await runEffect(outside, path, spec, (node, recorded) => {
-        openFrame(node, performer, task, { ...options, history: journal.header.history }, extras);
+        openFrame(node, performer, task, { ...options, history: journal.header.history, budget: this.#budget }, extras);
         this.frame = node.frame;
         return runStep(node, performer, options.hooks, recorded);
       });

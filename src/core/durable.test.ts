@@ -253,12 +253,12 @@ test.each([
   expect([output, work.runs, usage.total_tokens]).toEqual(["1", 2, failing[0] instanceof Error ? 3 : 4]);
 });
 
-test("a run that used up its budget goes on under a larger one", async () => {
+test("a run keeps its budget until it is given a larger one", async () => {
   const [at, work] = [fresh(), tool("work")];
   const agent = delegating(caller("clerk", [work]));
-  for (let time = 0; time < 2; time++) {
-    expect((await failureOf(agent.step("go", { ...at, budget: { maxModelCalls: 2 } }))).code).toBe("budget_exceeded");
-  }
+  const budget = { maxModelCalls: 2, maxTokens: Number.POSITIVE_INFINITY };
+  expect((await failureOf(agent.step("go", { ...at, budget }))).context.limit).toBe("maxModelCalls");
+  expect((await failureOf(resume(agent, at))).context.limit).toBe("maxModelCalls");
   expect([(await resume(agent, { ...at, budget: { maxModelCalls: 4 } })).output, work.runs]).toEqual(["work done", 1]);
 });
 

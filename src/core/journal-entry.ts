@@ -1,4 +1,5 @@
 import type { FailedResult } from "./agent.js";
+import type { Budget } from "./budget.js";
 import type { ErrorInfo } from "./errors.js";
 import type { ChatMessage, Task } from "./messages.js";
 import type { Spend } from "./meter.js";
@@ -55,6 +56,8 @@ export type JournalEntry =
   /** A model call that failed has no `spend`; an agent that reports its own usage has no `modelCall`. */
   | { readonly type: "spend"; readonly path: string; readonly modelCall?: true; readonly spend?: Spend }
   | { readonly type: "guards"; readonly path: string; readonly names: readonly string[] }
+  /** The budget of the whole run, which holds for later attempts until they give another. */
+  | { readonly type: "budget"; readonly budget: Budget }
   /** An attempt ended in a pause, for the pending items with these ids. */
   | { readonly type: "waiting"; readonly t: number; readonly ids: readonly string[] }
   /** An attempt ended in an error. The outcomes at the paths in `retry` no longer count. */

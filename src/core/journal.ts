@@ -1,4 +1,5 @@
 import type { RootCall } from "./attempt.js";
+import { type Budget, checkBudget } from "./budget.js";
 import { SpineError } from "./errors.js";
 import { hashOf, randomId } from "./hash.js";
 import { JOURNAL_VERSION, type JournalEntry, type RunHeader, type RunState } from "./journal-entry.js";
@@ -71,6 +72,18 @@ export class Journal implements RunVariables {
   /** The items of the last pause that have no decision yet. */
   get waiting(): Pending[] {
     return this.#recording?.waiting() ?? [];
+  }
+
+  /** The budget for this attempt: the one `given`, which is recorded, or else the last one that was. */
+  budget(given: Budget | undefined): Budget | undefined {
+    const recorded = this.#recording?.budget;
+    if (!given) return recorded;
+    checkBudget(given);
+    // JSON has no Infinity, and an endless limit is none.
+    const limits = Object.entries(given).filter(([, limit]) => limit !== Number.POSITIVE_INFINITY);
+    const budget = toJson(Object.fromEntries(limits), "budget");
+    if (!recorded || hashOf(budget).number !== hashOf(recorded).number) this.append({ type: "budget", budget });
+    return given;
   }
 
   /** The run's own clock. */

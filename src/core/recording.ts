@@ -1,3 +1,4 @@
+import type { Budget } from "./budget.js";
 import { SpineError } from "./errors.js";
 import { JOURNAL_VERSION, type JournalEntry, type RunHeader } from "./journal-entry.js";
 import { isObject } from "./json.js";
@@ -35,6 +36,7 @@ const REQUIRED: Record<JournalEntry["type"], Record<string, string>> = {
   ask: { path: "string", pending: "object" },
   spend: { path: "string" },
   guards: { path: "string", names: "object" },
+  budget: { budget: "object" },
   waiting: { t: "number", ids: "object" },
   failed: { t: "number", code: "string", retry: "object" },
   variable: { key: "string" },
@@ -81,6 +83,7 @@ export class Recording {
   clockMs = 0;
   /** How the last attempt ended, if it did. */
   status: RunStatus | undefined;
+  budget: Budget | undefined;
   failure: Entry<"failed"> | undefined;
   #waiting: readonly string[] = [];
 
@@ -102,6 +105,7 @@ export class Recording {
   add(entry: JournalEntry): void {
     if ("t" in entry) this.clockMs = Math.max(this.clockMs, entry.t);
     if (entry.type === "variable") this.variables.set(entry.key, entry.value);
+    else if (entry.type === "budget") this.budget = entry.budget;
     else if (entry.type === "waiting") {
       this.status = "paused";
       this.#waiting = entry.ids;

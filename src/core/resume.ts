@@ -15,8 +15,8 @@ export interface ResumeOptions<Context = Unchecked> extends Omit<StepOptions<Con
 }
 
 /**
- * Goes on with a stored run, whether it paused, failed or lost its runner, and settles as `step` does. The task and
- * history come from the store; give `context`, `principal`, `hooks` and `budget` again.
+ * Goes on with a stored run, whether it paused, failed or lost its runner, and settles as `step` does. The task,
+ * history and budget come from the store; give `context`, `principal` and `hooks` again.
  */
 export function resume<Value, Context>(
   agent: Agent<Value, Context>,
