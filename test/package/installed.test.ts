@@ -18,13 +18,13 @@ test("the README's first example prints what it states", () => {
   expect(node(write("readme.js", transformSync(code, { loader: "ts", target: "node20" }).code))).toBe(stated);
 });
 
-test("the docs for models are in the package, and no test code is", () => {
+test("the docs for models are in the package, and no test code but that of the examples", () => {
   expect(existsSync(join(INSTALLED, "llms.txt"))).toBe(true);
   const pages = readdirSync(join(INSTALLED, "docs/llms"));
   expect(pages.length).toBeGreaterThan(0);
   expect(pages).toEqual(readdirSync(join(REPOSITORY, "docs/llms")));
   const files = readdirSync(INSTALLED, { recursive: true, encoding: "utf8" });
-  expect(files.filter((file) => /\.(?:test|fixture)\./.test(file))).toEqual([]);
+  expect(files.filter((file) => /\.(?:test|fixture)\./.test(file) && !file.startsWith("examples"))).toEqual([]);
 });
 
 test.each(SUBPATHS)("%s gives the same exports to import and to require", (subpath) => {
@@ -43,11 +43,26 @@ test("TypeScript that needs compiling names the command that installs tsx", () =
   expect(ending).toMatchObject({ status: 1, stderr: expect.stringContaining("Run: npm install tsx") });
 });
 
-test("OpenAICompatProvider without its peer names the command that installs it", () => {
-  const program = `import { OpenAICompatProvider } from "spineagent";
-    const provider = new OpenAICompatProvider({ model: "m", apiKey: "dummy-key", baseUrl: "http://127.0.0.1:1/v1" });
-    await provider.chat([{ role: "user", content: "hi" }]).catch((error) => console.log(error.code, error.message));`;
-  expect(node(write("no-peer.js", program))).toMatch(/^missing_dependency .*Run: npm install openai\n$/);
+test.each([
+  ["OpenAICompatProvider", "openai"],
+  ["AnthropicProvider", "@anthropic-ai/sdk"],
+  ["GeminiProvider", "@google/genai"],
+  ["BedrockConverseProvider", "@aws-sdk/client-bedrock-runtime"],
+  ["CohereProvider", "cohere-ai"],
+  ["OpenAIEmbedder", "openai"],
+  ["GeminiEmbedder", "@google/genai"],
+  ["BedrockEmbedder", "@aws-sdk/client-bedrock-runtime"],
+  ["CohereEmbedder", "cohere-ai"],
+])("%s without its peer names the command that installs %s", (adapter, peer) => {
+  // BedrockEmbedder refuses a model that it does not know.
+  const model = adapter === "BedrockEmbedder" ? "amazon.titan-embed-text-v2:0" : "m";
+  const call = adapter.endsWith("Embedder") ? 'embed(["hi"])' : 'chat([{ role: "user", content: "hi" }])';
+  const program = `import { ${adapter} } from "spineagent";
+    const adapter = new ${adapter}({ model: "${model}", apiKey: "dummy-key", baseUrl: "http://127.0.0.1:1/v1" });
+    await adapter.${call}.catch((error) => console.log(error.code, error.context.package, error.message));`;
+  expect(node(write("no-peer.js", program))).toMatch(
+    new RegExp(`^missing_dependency ${peer} .*${adapter}.*Run: npm install ${peer}\\n$`),
+  );
 });
 
 test.each([
