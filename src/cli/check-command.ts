@@ -6,6 +6,7 @@ import {
   PROVIDER_INVARIANTS,
   runConformance,
 } from "../conformance/index.js";
+import { isObject, parseJson } from "../core/index.js";
 import { embedders, llmProviders } from "../llm/index.js";
 import { checkBaseUrl } from "./choose-agent.js";
 import { EXIT, type ExitCode } from "./exit-codes.js";
@@ -18,6 +19,7 @@ interface CheckFlags {
   readonly provider?: readonly string[];
   readonly embedder?: readonly string[];
   readonly baseUrl?: string;
+  readonly options?: string;
   readonly lacks?: readonly string[];
   readonly json?: boolean;
 }
@@ -31,6 +33,7 @@ This calls the real service with your key, a few short requests for each invaria
 Examples:
   spineagent check --provider anthropic openai:gpt-4o-mini
   spineagent check --provider ollama:llama3 --lacks history-checks
+  spineagent check --provider openai:gpt-5 --options '{"api":"responses"}'
   spineagent check --embedder cohere:embed-v4.0
 
 Exit codes: 0 none failed, 1 an invariant failed, 2 bad usage, 130 interrupted.`;
@@ -42,6 +45,7 @@ export function addCheckCommand(program: Command, terminal: Terminal, finish: (c
     .option("--provider <spec...>", `providers to check, as name:model (${llmProviders.names().join(", ")})`)
     .option("--embedder <spec...>", `embedders to check, as name:model (${embedders.names().join(", ")})`)
     .option("--base-url <url>", "the address of their API")
+    .option("--options <json>", "options for their constructors, as a JSON object")
     .option("--lacks <ability...>", `skip the invariants that need these (${abilities().join(", ")})`)
     .option("--json", "print the report as one JSON document")
     .addHelpText("after", MORE_HELP)
@@ -66,12 +70,14 @@ function abilities(): string[] {
 }
 
 /** One function for each invariant on each subject, so that every result is shown as it comes. */
-function cellsFor({ provider = [], embedder = [], baseUrl, lacks = [] }: CheckFlags) {
+function cellsFor({ provider = [], embedder = [], baseUrl, options: json = "{}", lacks = [] }: CheckFlags) {
   if (provider.length + embedder.length === 0)
     throw new UsageError("Name something to check with --provider or --embedder.");
   const unknown = lacks.find((ability) => !abilities().includes(ability));
   if (unknown) throw new UsageError(`--lacks has no ability "${unknown}". Choose from ${abilities().join(", ")}.`);
-  const options = baseUrl === undefined ? {} : { baseUrl: checkBaseUrl(baseUrl) };
+  const given = parseJson(json);
+  if (!isObject(given)) throw new UsageError(`--options must be a JSON object, such as '{"api":"responses"}'.`);
+  const options = baseUrl === undefined ? given : { ...given, baseUrl: checkBaseUrl(baseUrl) };
 
   const cells = <T, Sample>(pack: readonly Invariant<T, Sample, string>[], spec: string, make: () => T) => {
     fromArguments(make);

@@ -36,6 +36,8 @@ test.each([
   [[], "--provider or --embedder"],
   [["--provider", "nope"], "Choose one of"],
   [["--provider", "openai"], "needs a model"],
+  [["--provider", "mock", "--options", "api=x"], "JSON object"],
+  [["--embedder", "offline", "--options", '{"dimensions":0}'], "dimensions must be"],
   [["--provider", "mock", "--lacks", "wit"], "history-checks"],
 ])("check %j is bad usage", async (flags, message) => {
   expect(await spineagent(["check", ...flags])).toMatchObject({
