@@ -12,5 +12,6 @@ export type { ProviderSample } from "./provider.js";
 export { PROVIDER_INVARIANTS } from "./provider.js";
 export type { ConformanceCase, ConformanceOptions, ConformanceReport } from "./runner.js";
 export { conformanceCases, runConformance } from "./runner.js";
+export { STORE_INVARIANTS } from "./store.js";
 export { TOOL_INVARIANTS } from "./tool.js";
 export { TRACE_INVARIANTS } from "./trace.js";
