@@ -13,6 +13,7 @@ export interface AgentFlags {
 }
 
 const NAME = "assistant";
+const KEY_REMEDY = "--base-url sends no key. To send one, set OPENAI_BASE_URL and OPENAI_API_KEY in its place.\n";
 
 /** The agent that the flags ask for, and the hooks to run it with. */
 export async function chooseAgent(flags: AgentFlags): Promise<{ agent: Agent; hooks: Hook[] }> {
@@ -21,6 +22,11 @@ export async function chooseAgent(flags: AgentFlags): Promise<{ agent: Agent; ho
   const agent = await loadAgent(flags.agent);
   const provider = fromArguments(() => providerOf(flags));
   return { agent, hooks: provider ? [withProvider(provider)] : [] };
+}
+
+/** By error code: what to do on a command line, where the error's own advice is for code. */
+export function remediesFor({ baseUrl, provider = "" }: AgentFlags): ReadonlyMap<string, string> {
+  return new Map(baseUrl !== undefined && /^\s*openai\b/i.test(provider) ? [["auth", KEY_REMEDY]] : []);
 }
 
 function checkFlags({ agent, provider, baseUrl, tool = [] }: AgentFlags): void {

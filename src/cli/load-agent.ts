@@ -6,10 +6,7 @@ import { UsageError } from "./usage-error.js";
 
 /** `spec` is `FILE[#export]`. Agents are known by their shape, since they may come from another copy of the package. */
 export async function loadAgent(spec: string): Promise<Agent> {
-  // A path may hold a "#" of its own.
-  const hash = isFile(spec) ? -1 : spec.search(/#[^#/\\]*$/);
-  const file = hash < 0 ? spec : spec.slice(0, hash);
-  const name = hash < 0 ? "" : spec.slice(hash + 1);
+  const { file, name } = splitSpec(spec);
   if (!isFile(file)) throw new UsageError(`There is no file at ${resolve(file)}. Give --agent the path of a module.`);
   if (!/\.(?:[cm]?[jt]s|[jt]sx)$/.test(file)) {
     throw new UsageError(
@@ -19,7 +16,19 @@ export async function loadAgent(spec: string): Promise<Agent> {
   return pickAgent(unwrap(await importFile(resolve(file))), file, name);
 }
 
-function isFile(path: string): boolean {
+/** The same agent, named so that any folder finds it. */
+export function absoluteAgentSpec(spec: string): string {
+  const { file, name } = splitSpec(spec);
+  return name ? `${resolve(file)}#${name}` : resolve(file);
+}
+
+function splitSpec(spec: string): { file: string; name: string } {
+  // A path may hold a "#" of its own.
+  const hash = isFile(spec) ? -1 : spec.search(/#[^#/\\]*$/);
+  return hash < 0 ? { file: spec, name: "" } : { file: spec.slice(0, hash), name: spec.slice(hash + 1) };
+}
+
+export function isFile(path: string): boolean {
   try {
     return statSync(path).isFile();
   } catch {

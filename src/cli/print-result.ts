@@ -1,9 +1,10 @@
-import type { ErrorInfo, Pending } from "../core/index.js";
-import { printableJson, printableName, printableText } from "./printable.js";
+import type { ErrorInfo } from "../core/index.js";
+import { printableName, printableProse, printableText } from "./printable.js";
 import type { Terminal } from "./terminal.js";
 
 export function printJson(terminal: Terminal, result: object): void {
-  terminal.out(`${toDocument(result)}\n`);
+  // JSON leaves some control characters as they are. Their escapes parse to the same value.
+  terminal.out(`${printableProse(toDocument(result))}\n`);
 }
 
 /** An `output` schema may turn `value` into something that JSON cannot hold. The text is still in `output`. */
@@ -15,14 +16,7 @@ function toDocument(result: object): string {
   }
 }
 
-export function printError(terminal: Terminal, { code, message }: ErrorInfo): void {
+export function printError(terminal: Terminal, { code, message }: Pick<ErrorInfo, "code" | "message">): void {
   const label = code === "bad_usage" ? "error" : `error (${printableName(code)})`;
   terminal.err(`${label}: ${printableText(message)}\n`);
-}
-
-export function printPending(terminal: Terminal, pending: readonly Pending[]): void {
-  terminal.err("The run is paused. It waits for:\n");
-  for (const { id, kind, tool, input } of pending) {
-    terminal.err(`  ${id}  ${kind}${tool ? ` of ${printableName(tool)}` : ""}: ${printableJson(input)}\n`);
-  }
 }

@@ -16,6 +16,20 @@ export function printableText(text: string): string {
 
 /** Escapes instead of removing: whoever approves an input must see all of it. */
 export function printableJson(value: unknown): string {
-  const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(value ?? null).replace(CONTROL, (character) => character.split("").map(escaped).join(""));
+  return printableLine(JSON.stringify(value ?? null));
+}
+
+/** All of a text on one line, with its control characters escaped. */
+export function printableLine(text: string): string {
+  return String(text).replace(CONTROL, escaped);
+}
+
+/** Text to be read as it was written. It keeps its lines, and the joiners that emoji and some scripts need. */
+export function printableProse(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, escaped);
+}
+
+function escaped(character: string): string {
+  const units = character.split("").map((unit) => unit.charCodeAt(0).toString(16).padStart(4, "0"));
+  return units.map((unit) => `\\u${unit}`).join("");
 }

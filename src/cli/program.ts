@@ -5,6 +5,7 @@ import { addCheckCommand } from "./check-command.js";
 import { EXIT, type ExitCode } from "./exit-codes.js";
 import { printError, printJson } from "./print-result.js";
 import { addRunCommand } from "./run-command.js";
+import { addRunsCommand } from "./runs-command.js";
 import type { Terminal } from "./terminal.js";
 import { UsageError } from "./usage-error.js";
 
@@ -29,6 +30,7 @@ export async function runProgram(args: readonly string[], terminal: Terminal): P
     exitCode = code;
   };
   addRunCommand(program, terminal, finish);
+  addRunsCommand(program, terminal, finish);
   addCheckCommand(program, terminal, finish);
 
   try {
@@ -48,7 +50,8 @@ export async function runProgram(args: readonly string[], terminal: Terminal): P
 }
 
 function asUsage({ code, message }: CommanderError): UsageError {
-  if (code === "commander.help") return new UsageError('Name a command, as in: spineagent run "Say hello"');
+  if (code === "commander.help")
+    return new UsageError('Name a command, as in: spineagent run "Say hello", or spineagent runs list');
   const remedy = code === "commander.excessArguments" ? "Put quotes around a text of several words." : "See --help.";
   return new UsageError(`${message.replace(/^error: /, "")}\n${remedy}`);
 }

@@ -1,14 +1,24 @@
 import type { Command } from "commander";
+import { type Agent, type AgentResult, randomId, type StepOptions, stream } from "../core/index.js";
 import { llmProviders } from "../llm/index.js";
 import { toolRegistry } from "../tools/index.js";
-import { type AgentFlags, chooseAgent } from "./choose-agent.js";
+import { flagsFor, recipeHook } from "./agent-recipe.js";
+import { type AgentFlags, chooseAgent, remediesFor } from "./choose-agent.js";
 import type { ExitCode } from "./exit-codes.js";
 import { findTask } from "./find-task.js";
+import { parseCount, parseRunId } from "./flag-values.js";
+import { LEASE_HELP, type OpenStore, STORE_HELP, type StoreFlags, storeSpecOf, withStore } from "./open-store.js";
+import { printableLine } from "./printable.js";
 import { MAX_TASK_MIB, readTask } from "./read-task.js";
+import { resumeCommand } from "./resume-command.js";
+import { findRun, principalFor } from "./saved-run.js";
 import { showRun } from "./show-run.js";
 import type { Terminal } from "./terminal.js";
+import { UsageError } from "./usage-error.js";
 
-interface RunFlags extends AgentFlags {
+interface RunFlags extends AgentFlags, StoreFlags {
+  readonly runId?: string;
+  readonly leaseMs?: number;
   readonly json?: boolean;
 }
 
@@ -16,15 +26,15 @@ const MORE_HELP = `
 With no --agent and no --provider the run is offline: a mock model answers or,
 with --tool, each "<tool>: <argument>" line of the task is run in order.
 The answer goes to standard output, and progress to standard error.
+At a terminal, approvals and questions are asked there.
 
 Examples:
   spineagent run "calc: 2+3" --tool calc
   spineagent run "What is 17% of 2340?" --provider openai:gpt-4o --tool calc
   spineagent run - --agent ./agents.ts#support --json < ticket.txt
+  spineagent run "Refund order 7" --agent ./agents.ts --store sqlite:runs.db
 
 Exit codes: 0 done, 1 failed, 2 bad usage, 3 paused, 130 interrupted.`;
-
-const KEY_REMEDY = "--base-url sends no key. To send one, set OPENAI_BASE_URL and OPENAI_API_KEY in its place.\n";
 
 export function addRunCommand(program: Command, terminal: Terminal, finish: (code: ExitCode) => void): void {
   program
@@ -40,15 +50,46 @@ export function addRunCommand(program: Command, terminal: Terminal, finish: (cod
     )
     .option("--base-url <url>", "the address of the provider's API, for a server that needs no key")
     .option("--tool <spec...>", `tools to offer (${toolRegistry.names().join(", ")}); may be repeated`)
+    .option("--store <spec>", STORE_HELP)
+    .option("--run-id <id>", "name the stored run; the same id again goes on with it, or prints its answer", parseRunId)
+    .option("--lease-ms <n>", LEASE_HELP, parseCount)
     .option("--json", "print the result as one JSON document, for a failure too")
     .addHelpText("after", MORE_HELP)
     .action(async (positional: string | undefined, flags: RunFlags) => {
       const { argument, tool } = findTask(positional, flags.tool ?? [], program.args);
-      // The agent comes first, so that a wrong flag is reported before anyone types a task.
-      const { agent, hooks } = await terminal.untilStopped(chooseAgent({ ...flags, tool }));
-      const task = await terminal.untilStopped(readTask(argument, terminal));
-      const keyless = flags.baseUrl !== undefined && /^\s*openai\b/i.test(flags.provider ?? "");
-      const remedies = keyless ? new Map([["auth", KEY_REMEDY]]) : undefined;
-      finish(await showRun(agent, task, { hooks, terminal, json: flags.json, remedies }));
+      const run = (opened?: OpenStore) => runTask(argument, { ...flags, tool }, terminal, opened);
+      const stored = storeSpecOf(flags) !== undefined;
+      if (!stored && (flags.runId ?? flags.leaseMs) !== undefined) {
+        throw new UsageError("--run-id and --lease-ms need a store. Add one, such as --store sqlite:runs.db.");
+      }
+      finish(await (stored ? withStore(flags, { create: true }, run) : run()));
     });
+}
+
+async function runTask(argument: string, flags: RunFlags, terminal: Terminal, opened?: OpenStore): Promise<ExitCode> {
+  const { json, leaseMs, runId = randomId() } = flags;
+  const saved = opened?.exists && flags.runId ? await findRun(opened, runId, terminal) : undefined;
+  if (saved) principalFor(saved, {});
+  const chosen = flagsFor(saved, flags) ?? flags;
+  // The agent comes first, so that a wrong flag is reported before anyone types a task.
+  const { agent, hooks } = await terminal.untilStopped(chooseAgent(chosen));
+  const task = await terminal.untilStopped(readTask(argument, terminal));
+  const view = { terminal, json, remedies: remediesFor(chosen), earlier: saved?.recording };
+  if (!opened) {
+    return showRun((options, paused) => streamed(agent, task, { ...options, resume: paused }), { ...view, hooks });
+  }
+
+  // Said first, since a process that is killed says nothing more.
+  terminal.err(`run ${printableLine(runId)}\n`);
+  return showRun((options) => streamed(agent, task, { ...options, store: opened.store, runId, leaseMs }), {
+    ...view,
+    hooks: [recipeHook(chosen), ...hooks],
+    command: opened.lasting ? resumeCommand(opened, runId) : undefined,
+  });
+}
+
+async function streamed(agent: Agent, task: string, { onEvent, ...options }: StepOptions): Promise<AgentResult> {
+  const events = stream(agent, task, options);
+  for await (const event of events) onEvent?.(event);
+  return events.result;
 }

@@ -24,7 +24,7 @@ export class Terminal {
     process.stderr.on("error", () => {});
     process.on("SIGINT", () => {
       if (this.#exiting) process.exit(EXIT.interrupted);
-      this.#halt({ exitCode: EXIT.interrupted, error: new SpineError("cancelled", "Interrupted.") });
+      this.interrupt();
     });
     process.on("uncaughtException", (error) => {
       this.#fail(
@@ -51,6 +51,11 @@ export class Terminal {
 
   err(text: string): void {
     this.#err(text);
+  }
+
+  /** Ctrl+C. At a prompt it arrives as a key, and not as a signal. */
+  interrupt(): void {
+    this.#halt({ exitCode: EXIT.interrupted, error: new SpineError("cancelled", "Interrupted.") });
   }
 
   /** For work that takes no signal: it is abandoned when the command must stop. */

@@ -1,0 +1,77 @@
+import { type Hook, isObject, isSpineError } from "../core/index.js";
+import type { AgentFlags } from "./choose-agent.js";
+import { absoluteAgentSpec } from "./load-agent.js";
+import type { SavedRun } from "./saved-run.js";
+import { UsageError } from "./usage-error.js";
+
+/** How the command made a run's agent, as the run's variables keep it. */
+export interface Recipe extends AgentFlags {
+  /** The base URL had a user, a password or a query. Any of them may be a secret, so they were left out. */
+  readonly baseUrlCut?: boolean;
+}
+
+const VARIABLE = "spineagent.command";
+/** These say that the agent is not the run's own. */
+const MISFITS: readonly string[] = ["replay_diverged", "guard_missing"];
+
+/** Records the flags in the run, so that its id is enough to resume it. */
+export function recipeHook(flags: AgentFlags): Hook {
+  const recipe = toRecipe(flags);
+  return {
+    name: "agentRecipe",
+    async agent({ run: { variables } }, next) {
+      const before = variables.get(VARIABLE);
+      if (JSON.stringify(before) === JSON.stringify(recipe)) return next();
+      variables.set(VARIABLE, recipe);
+      try {
+        return await next();
+      } catch (error) {
+        if (isSpineError(error) && MISFITS.includes(error.code)) variables.set(VARIABLE, before);
+        throw error;
+      }
+    },
+  };
+}
+
+function toRecipe({ agent, provider, tool, baseUrl }: AgentFlags): Recipe {
+  const recipe = { agent: agent && absoluteAgentSpec(agent), provider, tool: tool?.length ? tool : undefined };
+  if (baseUrl === undefined) return recipe;
+  const { origin, pathname, username, password, search, hash } = new URL(baseUrl);
+  const cut = Boolean(username || password || search || hash);
+  return cut ? { ...recipe, baseUrl: origin + pathname, baseUrlCut: true } : { ...recipe, baseUrl };
+}
+
+export function recipeOf({ recording }: SavedRun): Recipe | undefined {
+  const recipe = recording.variables.get(VARIABLE);
+  if (!isObject(recipe)) return undefined;
+  const { agent, provider, baseUrl, tool = [] } = recipe;
+  if (!Array.isArray(tool)) return undefined;
+  const texts = [agent ?? "", provider ?? "", baseUrl ?? "", ...tool];
+  return texts.every((text) => typeof text === "string") ? (recipe as Recipe) : undefined;
+}
+
+export function namesAgent({ agent, provider, baseUrl, tool }: AgentFlags): boolean {
+  return (agent ?? provider ?? baseUrl ?? tool?.[0]) !== undefined;
+}
+
+/** The recorded flags under the given ones. `undefined` when there are neither. */
+export function flagsFor(saved: SavedRun | undefined, given: AgentFlags): AgentFlags | undefined {
+  const recipe = saved && recipeOf(saved);
+  if (!recipe) return namesAgent(given) ? given : undefined;
+  const provider = given.provider ?? recipe.provider;
+  // An address belongs to its provider, whichever model is asked there.
+  const keepsUrl = given.baseUrl === undefined && nameOf(provider) === nameOf(recipe.provider);
+  if (keepsUrl && recipe.baseUrlCut && !saved.finished) {
+    throw new UsageError(
+      `The run's base URL, ${recipe.baseUrl}, had credentials or a query, which are never stored. Give --base-url again.`,
+    );
+  }
+  return {
+    agent: given.agent ?? recipe.agent,
+    provider,
+    baseUrl: keepsUrl ? recipe.baseUrl : given.baseUrl,
+    tool: given.tool?.length || given.agent !== undefined ? given.tool : recipe.tool,
+  };
+}
+
+const nameOf = (spec = "") => spec.replace(/:.*/s, "").trim().toLowerCase();

@@ -1,0 +1,84 @@
+import type { Command } from "commander";
+import { RUN_STATUSES } from "../core/index.js";
+import type { ExitCode } from "./exit-codes.js";
+import { parseAge, parseCount, parseStatuses, repeated } from "./flag-values.js";
+import { LEASE_HELP, type OpenStore, STORE_HELP, type StoreFlags, withStore } from "./open-store.js";
+import { abandonRun } from "./runs-abandon.js";
+import { listRuns } from "./runs-list.js";
+import { pruneRuns } from "./runs-prune.js";
+import { resumeRun } from "./runs-resume.js";
+import { showStoredRun } from "./runs-show.js";
+import type { Terminal } from "./terminal.js";
+
+type Action<Flags> = (opened: OpenStore, terminal: Terminal, flags: Flags, runId: string) => Promise<ExitCode>;
+
+const AGE_HELP = "only runs not updated for this long, such as 90s, 15m, 12h, 7d or 2w";
+
+const MORE_HELP = `
+Examples:
+  spineagent runs list --store sqlite:runs.db --status paused
+  spineagent runs resume refund-7 --store sqlite:runs.db --approve 3f9a
+  spineagent runs prune --store sqlite:runs.db --older-than 2w
+
+Exit codes: 0 done, 1 failed, unknown or busy, 2 bad usage, 3 paused, 130 interrupted.`;
+
+const RESUME_HELP = `
+<p> is the id of a pending item, a unique start or end of one, or its path.
+These flags may be repeated. At a terminal, what they leave open is asked there.
+The agent is made as "spineagent run" made it, unless flags say otherwise.`;
+
+export function addRunsCommand(program: Command, terminal: Terminal, finish: (code: ExitCode) => void): void {
+  const runs = program
+    .command("runs")
+    .description("list, show, resume, abandon and prune stored runs")
+    .addHelpText("after", MORE_HELP);
+
+  const add = <Flags>(usage: string, description: string, action: Action<Flags>) =>
+    runs
+      .command(usage)
+      .description(description)
+      .option("--store <spec>", STORE_HELP)
+      .option("--json", "print one JSON document, for a failure too")
+      .action(async function (this: Command) {
+        const flags = this.opts<Flags & StoreFlags>();
+        const [runId = ""] = this.args;
+        finish(await withStore(flags, { create: false }, (opened) => action(opened, terminal, flags, runId)));
+      });
+
+  add("list", "list runs, newest first", listRuns)
+    .option("--status <status...>", `only these (${RUN_STATUSES.join(", ")})`, parseStatuses)
+    .option("--older-than <age>", AGE_HELP, parseAge)
+    .option("--limit <n>", "how many to list", parseCount, 50);
+
+  add("show <id>", "draw a run as a tree, with what it waits for; runs nothing", showStoredRun);
+
+  addAgentOptions(add("resume <id>", "go on with a run, or print its answer", resumeRun))
+    .option("--approve <p>", "approve a call", repeated)
+    .option("--deny <p>", "deny a call, decline a question, or leave a call in doubt unknown", repeated)
+    .option("--reason <text>", "tell the model why, for each --deny")
+    .option("--answer <p=text>", "answer a question", repeated)
+    .option("--retry <p>", "run a call in doubt again", repeated)
+    .option("--result <p=text>", "give the result of a call in doubt, which is not run again", repeated)
+    .option("--lease-ms <n>", LEASE_HELP, parseCount)
+    .addHelpText("after", RESUME_HELP);
+
+  addAgentOptions(add("abandon <id>", "end a run for good, denying what is pending", abandonRun));
+
+  add("prune", "delete old runs that have ended", pruneRuns)
+    .requiredOption("--older-than <age>", AGE_HELP, parseAge)
+    .option(
+      "--status <status...>",
+      "delete these in place of completed, abandoned, failed and cancelled",
+      parseStatuses,
+    );
+}
+
+function addAgentOptions(command: Command): Command {
+  return command
+    .option("--agent <file[#export]>", "the run's agent, if it has moved or a program began the run")
+    .option("--provider <spec>", "another model, as name or name:model")
+    .option("--base-url <url>", "another address for the provider's API")
+    .option("--tool <spec...>", "other tools, for a run with no --agent")
+    .option("--principal <id>", "who the run acts for, if it has a principal")
+    .option("--scope <scope...>", "the scopes that the principal holds");
+}
