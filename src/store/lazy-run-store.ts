@@ -12,6 +12,9 @@ import { codeOf, type Database } from "./database.js";
 
 type Store = Required<RunStore>;
 
+/** Room for the remedy that ends a driver's longer messages, such as mysql2's on connecting without TLS. */
+const LONGEST_REASON = 600;
+
 /** A SQL store that loads its libraries and connects on first use, and again if that failed. */
 export class LazyRunStore implements Store {
   readonly #what: string;
@@ -88,7 +91,8 @@ export class LazyRunStore implements Store {
   /** A driver's error is not kept as the cause: it can hold the statement, and so the conversation. */
   #failure(error: unknown): SpineError {
     const code = codeOf(error);
-    const said = error instanceof AggregateError && typeof code === "string" ? code : messageOf(error).slice(0, 300);
+    const said =
+      error instanceof AggregateError && typeof code === "string" ? code : messageOf(error).slice(0, LONGEST_REASON);
     if (!/disk image is malformed|not a database/.test(said)) return storeFailed(`${this.#what}: ${said}`);
     return new SpineError(
       "invalid_state",

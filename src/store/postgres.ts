@@ -15,7 +15,8 @@ export async function openPostgres(target: string | object): Promise<Database> {
     text: (value) => value,
     statementLength: 16_000_000,
     holdRows: sql`for update`,
-    ignoreDuplicate: (column) => sql`on conflict (${sql.ref(column)}) do nothing`,
+    // With the column named, a race between two inserts could still fail on another unique index that includes it.
+    ignoreDuplicate: () => sql`on conflict do nothing`,
     alone: (work) =>
       db
         .transaction()

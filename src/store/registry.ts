@@ -20,13 +20,18 @@ export interface ServerStoreOptions {
   readonly pool?: object;
 }
 
+/** As in sqlite://runs.db, sqlite:///var/runs.db and sqlite:file:runs.db. */
+function fileOf(given: string): string {
+  return given.startsWith("file:///") ? fileURLToPath(given) : given.replace(/^(?:file:)?(?:\/\/)?/, "");
+}
+
 function sqlite(options: SqliteStoreOptions, given = options.path) {
   checkSpelling(options, ["path", "synchronous"]);
-  checkConfig(given, 'The SQLite store needs a file, as in "sqlite:./runs.db".');
+  const file = typeof given === "string" && fileOf(given);
+  checkConfig(file, 'The SQLite store needs a file, as in "sqlite:./runs.db".');
   const mode = String(options.synchronous ?? "full").toLowerCase();
   checkConfig(mode === "full" || mode === "normal", 'synchronous must be "full" or "normal".');
-  // As in sqlite://runs.db and sqlite:///var/runs.db. Resolved now, so that a later chdir does not move it.
-  const file = given.startsWith("file:/") ? fileURLToPath(given) : given.replace(/^\/\//, "");
+  // Resolved now, so that a later chdir does not move it.
   const path = file === ":memory:" ? file : resolve(file);
   return new LazyRunStore(`The SQLite database ${path}`, async () =>
     (await import("./sqlite.js")).openSqlite(path, mode),
@@ -54,11 +59,20 @@ function targetOf(
     return pool;
   }
   checkConfig(
-    // A URL for a Unix socket may have a user and no host.
-    url?.includes("://") && URL.canParse(url.replace("@/", "@host/")),
+    isReadable(url),
     `The URL of the ${scheme} store cannot be read. Write "${scheme}://user:password@host:port/database", and percent-encode the password.`,
   );
-  return url as string;
+  return url;
+}
+
+function isReadable(url: unknown): url is string {
+  if (typeof url !== "string" || !url.includes("://")) return false;
+  // A URL for a Unix socket may have a user and no host.
+  const whole = url.replace("@/", "@host/");
+  if (!URL.canParse(whole)) return false;
+  // A bare / or # in a password turns its pieces into a host and a database, which a driver's error would then name.
+  const { pathname, hash } = new URL(whole);
+  return !(pathname + hash).includes("@");
 }
 
 function postgres(options: ServerStoreOptions, argument?: string) {

@@ -12,6 +12,7 @@ import {
   type StoredRun,
 } from "../core/index.js";
 import { cutBatch, joinBatches } from "./batches.js";
+import { despiteConflicts } from "./conflicts.js";
 import { type Database, readText } from "./database.js";
 import { migrate } from "./migrate.js";
 import { keyOf, RUN_FORMAT, type RunRow, type RunTables } from "./run-tables.js";
@@ -44,9 +45,15 @@ export class SqlRunStore implements Required<RunStore> {
     }
   }
 
-  async claim(runId: string, { agent, leaseMs }: { readonly agent: string; readonly leaseMs: number }): Promise<Lease> {
-    const { now, text, ignoreDuplicate } = this.#database;
+  claim(runId: string, { agent, leaseMs }: { readonly agent: string; readonly leaseMs: number }): Promise<Lease> {
+    // One token for all attempts, so that a later one knows the row that an earlier one made.
     const lease = { runId, token: randomId() };
+    return despiteConflicts(() => this.#claim(lease, agent, leaseMs));
+  }
+
+  async #claim(lease: Lease, agent: string, leaseMs: number): Promise<Lease> {
+    const { now, text, ignoreDuplicate } = this.#database;
+    const { runId } = lease;
     const keys = this.#keysOf(lease);
     while (true) {
       await sql`insert into spineagent_runs (run_key, run_id, agent, status, created_at, updated_at, lease_key, leased_until)
@@ -67,27 +74,30 @@ export class SqlRunStore implements Required<RunStore> {
   }
 
   async renew(lease: Lease, leaseMs: number): Promise<void> {
-    const { numUpdatedRows } = await this.#updateHeld(lease)
-      .set({ leased_until: this.#inMs(leaseMs) })
-      .executeTakeFirstOrThrow();
-    if (numUpdatedRows === 0n) throw leaseLost(lease.runId);
+    const update = this.#updateHeld(lease).set({ leased_until: this.#inMs(leaseMs) });
+    const { numUpdatedRows } = await despiteConflicts(() => update.executeTakeFirstOrThrow());
+    if (numUpdatedRows > 0n) return;
+    // A MySQL pool without FOUND_ROWS does not count a row that a renewal in the same millisecond left as it was.
+    const keys = this.#keysOf(lease);
+    if ((await this.#find(keys.run))?.lease_key !== keys.lease) throw leaseLost(lease.runId);
   }
 
   async release(lease: Lease, status: RunStatus): Promise<void> {
-    await this.#updateHeld(lease).set({ status, lease_key: null, leased_until: 0 }).execute();
+    const update = this.#updateHeld(lease).set({ status, lease_key: null, leased_until: 0 });
+    await despiteConflicts(() => update.execute());
   }
 
   async load(runId: string): Promise<StoredRun | undefined> {
     const key = keyOf(runId);
     const row = await this.#find(key);
     if (!row) return undefined;
-    const batches = await this.#db
+    const select = this.#db
       .selectFrom("spineagent_batches")
       .select(["position", "checksum", "data"])
       .where("run_key", "=", key)
       .orderBy("position")
-      .orderBy("part")
-      .execute();
+      .orderBy("part");
+    const batches = await despiteConflicts(() => select.execute());
     // A run that was deleted between the two reads is gone, not damaged.
     if (batches.length === 0 && !(await this.#find(key))) return undefined;
     return { ...summarize(row), entries: joinBatches(runId, batches, row.last_position) };
@@ -105,7 +115,7 @@ export class SqlRunStore implements Required<RunStore> {
         if (!numAffectedRows) throw leaseLost(lease.runId);
       }
     };
-    await (parts.length === 1 ? insert(this.#db) : this.#db.transaction().execute(insert));
+    await despiteConflicts(() => (parts.length === 1 ? insert(this.#db) : this.#db.transaction().execute(insert)));
   }
 
   async list(filter?: RunFilter): Promise<RunSummary[]> {
@@ -120,17 +130,17 @@ export class SqlRunStore implements Required<RunStore> {
         .where("created_at", "<=", after.createdAt)
         .where((is) => is("created_at", "<", after.createdAt).or("run_key", "<", keyOf(after.runId)));
     }
-    return (await query.execute()).map(summarize);
+    return (await despiteConflicts(() => query.execute())).map(summarize);
   }
 
   async delete(runId: string): Promise<boolean> {
     const key = keyOf(runId);
+    const deletion = this.#db
+      .deleteFrom("spineagent_runs")
+      .where("run_key", "=", key)
+      .where("leased_until", "<=", this.#database.now);
     while (true) {
-      const { numDeletedRows } = await this.#db
-        .deleteFrom("spineagent_runs")
-        .where("run_key", "=", key)
-        .where("leased_until", "<=", this.#database.now)
-        .executeTakeFirstOrThrow();
+      const { numDeletedRows } = await despiteConflicts(() => deletion.executeTakeFirstOrThrow());
       if (numDeletedRows > 0n) return true;
       const row = await this.#find(key);
       if (!row) return false;
@@ -152,12 +162,14 @@ export class SqlRunStore implements Required<RunStore> {
   }
 
   #find(key: string) {
-    return this.#select().where("run_key", "=", key).executeTakeFirst();
+    return despiteConflicts(() => this.#select().where("run_key", "=", key).executeTakeFirst());
   }
 
   #updateHeld(lease: Lease) {
     const keys = this.#keysOf(lease);
-    const last = sql<number>`(select max(position) from spineagent_batches where run_key = ${keys.run})`;
+    // It never moves back, which would hide the loss of the journal's end.
+    const found = sql`(select max(position) from spineagent_batches where run_key = ${keys.run})`;
+    const last = sql<number>`case when ${found} >= coalesce(last_position, 0) then ${found} else last_position end`;
     return this.#db
       .updateTable("spineagent_runs")
       .set({ updated_at: this.#database.now, last_position: last })

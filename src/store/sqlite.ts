@@ -43,6 +43,11 @@ export async function openSqlite(path: string, synchronous: "full" | "normal"): 
     ignoreDuplicate: (column) => sql`on conflict (${sql.ref(column)}) do nothing`,
     alone: (work) => db.transaction().execute(work),
     isMissingTable: (error) => messageOf(error).includes("no such table"),
-    close: () => db.destroy(),
+    async close() {
+      // The peer keeps the file open until its statements are collected, so closing alone leaves commits in the log.
+      // They are safe there too, so a checkpoint that fails is no fault.
+      await sql`pragma wal_checkpoint(passive)`.execute(db).catch(() => {});
+      await db.destroy();
+    },
   };
 }
