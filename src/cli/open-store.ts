@@ -67,6 +67,6 @@ export async function withStore<T>(
 function sqliteFileOf(spec: string): string | undefined {
   const given = /^\s*sqlite\s*:(.*)$/is.exec(spec)?.[1]?.trim();
   if (given === undefined) return undefined;
-  const file = given.startsWith("file:/") ? fileURLToPath(given) : given.replace(/^\/\//, "");
+  const file = given.startsWith("file:///") ? fileURLToPath(given) : given.replace(/^(?:file:)?(?:\/\/)?/, "");
   return file === ":memory:" ? file : resolve(file);
 }

@@ -74,6 +74,9 @@ async function runTask(argument: string, flags: RunFlags, terminal: Terminal, op
   // The agent comes first, so that a wrong flag is reported before anyone types a task.
   const { agent, hooks } = await terminal.untilStopped(chooseAgent(chosen));
   const task = await terminal.untilStopped(readTask(argument, terminal));
+  if (saved && saved.recording.header.task !== task) {
+    throw new UsageError('That run was begun with another task. Give a new --run-id, or go on with "runs resume".');
+  }
   const view = { terminal, json, remedies: remediesFor(chosen), earlier: saved?.recording };
   if (!opened) {
     return showRun((options, paused) => streamed(agent, task, { ...options, resume: paused }), { ...view, hooks });

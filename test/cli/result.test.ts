@@ -52,7 +52,9 @@ test("a pause prints what is pending, hiding none of it, and not the state", asy
   expect(await runAgent(NEEDS_APPROVAL)).toEqual({
     code: 3,
     stdout: "",
-    stderr: expect.stringMatching(/\[root\] paused\n.*waits for:\n {2}\S+ {2}approval of pay: \{"to":"a\\u202eb"\}\n$/),
+    stderr: expect.stringMatching(
+      /\[root\] paused\n.*waits for:\n {2}\S+ {2}approval of pay: \{"to":"a\\u202eb"\}\n {4}at root\/\S+\nIt is not stored.*\n$/,
+    ),
   });
 });
 

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { REPOSITORY, spineagent } from "./command.fixture.js";
 
+const readDocs = (page: string) => readFileSync(join(REPOSITORY, "docs", page), "utf8");
+
 test("--version prints the version of the package", async () => {
   const { version } = JSON.parse(readFileSync(join(REPOSITORY, "package.json"), "utf8"));
   expect(await spineagent(["--version"])).toEqual({ code: 0, stdout: `${version}\n`, stderr: "" });
@@ -12,10 +14,16 @@ test("the help names the tools and the exit codes, and the docs have every flag 
   const { code, stdout } = await spineagent(["run", "--help"]);
   expect(code).toBe(0);
   expect(stdout).toMatch(/calc, echo.*130 interrupted/s);
-  const docs = readFileSync(join(REPOSITORY, "docs/cli.md"), "utf8");
+  const docs = readDocs("cli.md") + readDocs("runs-command.md");
   const flags = stdout.match(/--[a-z-]+/g) ?? [];
   expect(flags).toContain("--base-url");
   expect(flags.filter((flag) => !docs.includes(flag))).toEqual([]);
+});
+
+test.each(["list", "show", "resume", "abandon", "prune"])("the docs have every flag of runs %s", async (command) => {
+  const flags = (await spineagent(["runs", command, "--help"])).stdout.match(/--[a-z-]+/g) ?? [];
+  expect(flags).toContain("--store");
+  expect(flags.filter((flag) => flag !== "--help" && !readDocs("runs-command.md").includes(flag))).toEqual([]);
 });
 
 test("with no flags a mock model answers", async () => {
@@ -50,11 +58,23 @@ test.each([
   [["run", " "], "The task is empty"],
   [["run", "two", "words"], "Put quotes around"],
   [["run", "hi", "--jsn"], "Did you mean --json?"],
-  [["run", "hi", "--tool", "nope"], 'No tool named "nope". Choose one of calc, echo.'],
+  [["run", "hi", "--tool", "nope"], 'No tool named "nope". Choose one of ask_user, calc, echo.'],
   [["run", "hi", "--provider", "nope"], 'No provider named "nope"'],
   [["run", "hi", "--base-url", "http://127.0.0.1:1"], "--base-url needs --provider"],
   [["run", "hi", "--provider", "mock", "--base-url", "localhost:1"], "whole http or https address"],
   [["run", "hi", "--agent", "a.mjs", "--tool", "calc"], "--tool cannot be used with --agent"],
+  [["run", "hi", "--run-id", "a"], "need a store"],
+  [["run", "hi", "--store", "runs.db"], "sqlite:FILE"],
+  [["run", "hi", "--store", "memory", "--run-id", ""], "1 to 1000 characters"],
+  [["run", "hi", "--store", "memory", "--lease-ms", "0"], "whole number of 1 or more"],
+  [["runs"], "Name a command"],
+  [["runs", "list"], "--store or SPINEAGENT_STORE"],
+  [["runs", "list", "--store", "memory"], "A store in memory"],
+  [["runs", "list", "--status", "done"], "Choose from running, paused"],
+  [["runs", "show"], "missing required argument"],
+  [["runs", "prune"], "--older-than"],
+  [["runs", "prune", "--older-than", "7"], "a number and a unit"],
+  [["runs", "prune", "--older-than", "1M"], "a number and a unit"],
   [["run", "hi", "--agent", "absent.mjs#a"], "There is no file at"],
 ])("%j is bad usage", async (args, message) => {
   expect(await spineagent(args)).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(message) });
