@@ -7,7 +7,7 @@ import type { ModelTurn, VendorSubject } from "./vendor-subject.js";
 export const geminiSubject: VendorSubject = {
   name: "gemini",
   secret: DUMMY_KEY,
-  at: (url, options) => providerAt(url, options),
+  at: (url, options) => providerAt(url, { maxRetries: undefined, ...options }),
   serve: geminiServer,
 };
 

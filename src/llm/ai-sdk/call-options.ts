@@ -1,8 +1,18 @@
 import { type ChatMessage, type ChatOptions, isObject, type ResponseFormat, SpineError } from "../../core/index.js";
-import { type Fields, fieldsOf, listOf, stringOf } from "../openai/loose.js";
-import { withInstruction } from "../openai/response-format.js";
-import { looseSchema, strictSchema, toolParameters } from "../openai/schemas.js";
-import { callsIn, NameMap, toolNameRule } from "../remote/index.js";
+import {
+  chosenTool,
+  defined,
+  type Fields,
+  fieldsOf,
+  listOf,
+  looseParameters,
+  looseSchema,
+  type NameMap,
+  outputName,
+  strictSchema,
+  stringOf,
+  withInstruction,
+} from "../remote/index.js";
 import type { AiSdkModel } from "./options.js";
 import { toPrompt } from "./prompt.js";
 
@@ -11,11 +21,8 @@ const SETTINGS = [
   ...["seed", "reasoning", "headers"],
 ];
 
-/** Any vendor may be behind a model, so names are fitted to the strictest. */
-export function toolNames(messages: readonly ChatMessage[], { tools = [] }: ChatOptions): NameMap {
-  const names = [...tools, ...callsIn(messages)].map((each) => each.function.name);
-  return new NameMap(toolNameRule(/^[a-z_]\w*$/i, 64), names);
-}
+/** Any vendor may be behind a model, so tool names are fitted to the strictest. */
+export const TOOL_NAME = /^[a-z_]\w*$/i;
 
 export function toCallOptions(
   messages: readonly ChatMessage[],
@@ -39,7 +46,7 @@ export function toCallOptions(
       : byVendor,
     abortSignal: options.signal,
   };
-  return Object.fromEntries(Object.entries(call).filter(([, value]) => value !== undefined));
+  return defined(call);
 }
 
 function sortOptions(given: Fields, model: AiSdkModel): { settings: Fields; byVendor: Fields } {
@@ -65,26 +72,25 @@ function askFormat(format: ResponseFormat | undefined): { format?: Fields; instr
   const { name, schema: given, strict } = format.json_schema;
   const { schema: closed, obstacle } = strictSchema(given);
   const schema = obstacle ? looseSchema(given) : closed;
-  const fitted = name.replace(/[^\w-]/g, "_").slice(0, 64) || "output";
+  const fitted = outputName(name);
   return { format: { type: "json", name: fitted, schema }, loose: !(strict ?? !obstacle) };
 }
 
-function toolFields({ tools: own = [], toolChoice }: ChatOptions, extra: unknown, model: AiSdkModel, names: NameMap) {
+function toolFields(options: ChatOptions, extra: unknown, model: AiSdkModel, names: NameMap) {
+  const { tools: own = [], toolChoice } = options;
   const functions = own.map(({ function: { name, description, parameters } }) => ({
     type: "function",
     name: names.toWire(name),
     ...(description && { description }),
     // A copy, since a model's package may rewrite the schema in place.
-    inputSchema: JSON.parse(JSON.stringify(toolParameters(name, parameters))) as unknown,
+    inputSchema: JSON.parse(JSON.stringify(looseParameters(name, parameters))) as unknown,
   }));
-  const tools = [...functions, ...listOf([extra].flat()).map((tool) => vendorTool(tool, model))];
-  const named = typeof toolChoice === "object" ? toolChoice.function.name : undefined;
-  const toolName = named === undefined ? undefined : names.toWire(named);
-  const possible = tools.some((tool) => toolName === undefined || tool.name === toolName);
-  if (possible) return { tools, toolChoice: toolName ? { type: "tool", toolName } : { type: toolChoice ?? "auto" } };
-  if (named === undefined && toolChoice !== "required") return undefined;
-  const wanted = named === undefined ? "a tool call, but no tools are" : `the tool "${named}", which is not`;
-  throw new SpineError("invalid_request", `toolChoice asks for ${wanted} offered. Add it to tools, or use "auto".`);
+  const vendorTools = listOf([extra].flat()).map((tool) => vendorTool(tool, model));
+  const tools = [...functions, ...vendorTools];
+  const named = chosenTool(options, { names: vendorTools.map(({ name }) => name) });
+  if (tools.length === 0) return undefined;
+  const choice = named === undefined ? { type: toolChoice ?? "auto" } : { type: "tool", toolName: names.toWire(named) };
+  return { tools, toolChoice: choice };
 }
 
 /** Takes what a package's helper gives, such as `openai.tools.webSearch()`, or just `{ id, args }`. */

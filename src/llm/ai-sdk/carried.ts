@@ -1,5 +1,5 @@
 import { type AssistantMessage, hashOf, type JsonObject, textOf } from "../../core/index.js";
-import { type Fields, fieldsOf, listOf } from "../openai/loose.js";
+import { type Fields, fieldsOf, listOf } from "../remote/index.js";
 import type { AiSdkModel } from "./options.js";
 
 /**

@@ -1,7 +1,5 @@
 import { isObject, messageOf, parseJson } from "../../core/index.js";
-import { failureIn } from "../openai/failure.js";
-import { fieldsOf, stringOf } from "../openai/loose.js";
-import type { Failure } from "../remote/index.js";
+import { type Failure, failureIn, fieldsOf, secretsIn, stringOf } from "../remote/index.js";
 import type { AiSdkModel } from "./options.js";
 
 const UNREADABLE = /^AI_(?:JSONParse|TypeValidation|InvalidResponseData|EmptyResponseBody|NoContentGenerated)Error$/;
@@ -42,9 +40,7 @@ export function secretsOf(model: AiSdkModel): string[] {
     // One that is async may go to the network for a token.
     const headers = typeof source === "function" && source.constructor === Function ? source() : source;
     if (headers instanceof Promise) headers.catch(() => {});
-    return Object.entries(isObject(headers) ? headers : {})
-      .filter(([name]) => /auth|key|token|secret/i.test(name))
-      .map(([, value]) => stringOf(value).replace(/^(?:Bearer|Basic) /i, ""));
+    return secretsIn(Object.entries(isObject(headers) ? headers : {}));
   } catch {
     // It throws when there is no key.
     return [];

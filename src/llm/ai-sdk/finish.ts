@@ -1,6 +1,5 @@
 import { addUsage, type FinishReason, isObject, type Usage } from "../../core/index.js";
-import { countOf, type Fields, fieldsOf, stringOf } from "../openai/loose.js";
-import { VendorFailure } from "../remote/index.js";
+import { countOf, type Fields, fieldsOf, stringOf, VendorFailure } from "../remote/index.js";
 import type { AiSdkModel } from "./options.js";
 
 interface Finish {

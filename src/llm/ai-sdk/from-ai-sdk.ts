@@ -1,6 +1,5 @@
 import { checkConfig, type LlmProvider } from "../../core/index.js";
-import { fieldsOf } from "../openai/loose.js";
-import { RemoteProvider } from "../remote/index.js";
+import { fieldsOf, RemoteProvider } from "../remote/index.js";
 import { readFailure, secretsOf } from "./failure.js";
 import { modelWire } from "./model-wire.js";
 import type { AiSdkModel, AiSdkOptions } from "./options.js";

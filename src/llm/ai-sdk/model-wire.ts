@@ -1,8 +1,7 @@
 import type { ChatCompletionChunk } from "../../core/index.js";
 import { ChunkJoiner } from "../completion.js";
-import { type Fields, fieldsOf } from "../openai/loose.js";
-import { VendorFailure, type Wire } from "../remote/index.js";
-import { toCallOptions, toolNames } from "./call-options.js";
+import { type Fields, fieldsOf, toolNames, unreadable, type Wire } from "../remote/index.js";
+import { TOOL_NAME, toCallOptions } from "./call-options.js";
 import type { AiSdkModel } from "./options.js";
 import { ReplyReader } from "./reply-reader.js";
 
@@ -10,16 +9,16 @@ import { ReplyReader } from "./reply-reader.js";
 export function modelWire(model: AiSdkModel): Wire {
   return {
     async chat(messages, options) {
-      const names = toolNames(messages, options);
+      const names = toolNames(messages, options, TOOL_NAME);
       const result = fieldsOf(await model.doGenerate(toCallOptions(messages, options, model, names) as never));
-      if (!Array.isArray(result.content)) throw new VendorFailure({ kind: "unreadable", text: "it has no content" });
+      if (!Array.isArray(result.content)) throw unreadable("it has no content");
       const joiner = new ChunkJoiner();
       for (const chunk of new ReplyReader(model, names).readWhole(result)) joiner.add(chunk);
       return joiner.finish(model.provider);
     },
 
     async stream(messages, options) {
-      const names = toolNames(messages, options);
+      const names = toolNames(messages, options, TOOL_NAME);
       const result = fieldsOf(await model.doStream(toCallOptions(messages, options, model, names) as never));
       return readStream(result, new ReplyReader(model, names));
     },
@@ -31,7 +30,7 @@ async function* readStream({ stream, response }: Fields, reply: ReplyReader): As
   try {
     // A model finds no events in a page, and says nothing.
     if (/html/i.test(String(fieldsOf(fieldsOf(response).headers)["content-type"]))) {
-      throw new VendorFailure({ kind: "unreadable", text: "the body is not an event stream but an HTML page" });
+      throw unreadable("the body is not an event stream but an HTML page");
     }
     for (let next = await parts.read(); !next.done; next = await parts.read()) yield* reply.read(fieldsOf(next.value));
     yield* reply.end(true);

@@ -6,8 +6,7 @@ import {
   SpineError,
   textOf,
 } from "../../core/index.js";
-import type { Fields } from "../openai/loose.js";
-import { argumentsOf, callIdRule, callsIn, moveToolImages, NameMap, NO_REPLY } from "../remote/index.js";
+import { argumentsOf, callIds, callsIn, type Fields, moveToolImages, type NameMap, NO_REPLY } from "../remote/index.js";
 import { fitsCallId, isOwn, restore } from "./carried.js";
 import type { AiSdkModel } from "./options.js";
 
@@ -23,10 +22,7 @@ const textPart = (text: string): Fields[] => (text.trim() ? [{ type: "text", tex
 export function toPrompt(messages: readonly ChatMessage[], model: AiSdkModel, names: NameMap): Fields[] {
   const own = messages.filter((message) => message.role === "assistant" && isOwn(message, model));
   const ownIds = new Set(callsIn(own).map((call) => call.id));
-  const ids = new NameMap(
-    callIdRule((id) => ownIds.has(id) || fitsCallId(id, model)),
-    callsIn(messages).map((call) => call.id),
-  );
+  const ids = callIds(messages, (id) => ownIds.has(id) || fitsCallId(id, model));
   const called = new Map<string, string>();
   const system: Fields[] = [];
   const turns: { role: string; content: Fields[] }[] = [];

@@ -1,6 +1,5 @@
 import { type ChatCompletionChunk, type MessageDelta, parseJson, type Source } from "../../core/index.js";
-import { type Fields, fieldsOf, listOf, stringOf } from "../openai/loose.js";
-import { type NameMap, VendorFailure } from "../remote/index.js";
+import { type Fields, fieldsOf, listOf, type NameMap, sourceOf, stringOf, VendorFailure } from "../remote/index.js";
 import { carry, fitsCallId, isOurCall, type Part } from "./carried.js";
 import { streamFailure } from "./failure.js";
 import { readFinish, readUsage } from "./finish.js";
@@ -44,7 +43,7 @@ export class ReplyReader {
     const { type, providerMetadata: providerOptions } = part;
     if (type === "error") throw new VendorFailure(streamFailure(part.error));
     if (type === "finish") this.#finish = part;
-    else if (type === "response-metadata") this.#response = { ...this.#response, ...filled(part) };
+    else if (type === "response-metadata") this.#response = { ...this.#response, ...present(part) };
     else if (type === "source") this.#cite(part);
     else if (type === "tool-call") yield* this.#readCall(part);
     // The pieces need not add up to the final input, so a call is given whole. They only show that the model is at work.
@@ -112,7 +111,7 @@ export class ReplyReader {
   #cite({ id, url, title, providerMetadata }: Fields, citedText?: unknown): void {
     const text =
       citedText ?? listOf(Object.values(fieldsOf(providerMetadata))).find((each) => each.citedText)?.citedText;
-    const source = filled({ url: stringOf(url), title: stringOf(title), text: stringOf(text) });
+    const source = sourceOf({ url, title, text });
     // Most packages make up a new id each time that a source is cited.
     const key = JSON.stringify(source);
     if (!this.#sources.has(key)) this.#sources.set(key, url ? source : { ...source, id: stringOf(id) });
@@ -130,6 +129,6 @@ export class ReplyReader {
   }
 }
 
-function filled<Value extends Fields>(fields: Value): Partial<Value> {
+function present<Value extends Fields>(fields: Value): Partial<Value> {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value)) as Partial<Value>;
 }

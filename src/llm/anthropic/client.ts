@@ -1,6 +1,6 @@
 import { messageOf, missingDependency } from "../../core/index.js";
-import { parseAddress, readEnv, VendorFailure } from "../remote/index.js";
-import { envHeaders, findCredential, usesEnv } from "./credentials.js";
+import { envHeaders, parseAddress, readEnv, VendorFailure } from "../remote/index.js";
+import { findCredential, usesEnv } from "./credentials.js";
 import type { AnthropicClient, AnthropicProviderOptions } from "./options.js";
 
 export async function makeClient(options: AnthropicProviderOptions): Promise<AnthropicClient> {
@@ -47,5 +47,8 @@ export async function makeClient(options: AnthropicProviderOptions): Promise<Ant
 
 /** `null` removes a header that the SDK would add. Its version 1 has no `x-api-key`, which other servers still read. */
 function foreignHeaders(apiKey: string | null): Record<string, string | null> {
-  return { ...Object.fromEntries(envHeaders().map(([name]) => [name, null])), "x-api-key": apiKey };
+  return {
+    ...Object.fromEntries(envHeaders("ANTHROPIC_CUSTOM_HEADERS").map(([name]) => [name, null])),
+    "x-api-key": apiKey,
+  };
 }

@@ -1,4 +1,4 @@
-import { readEnv } from "../remote/index.js";
+import { envHeaders, readEnv, secretsIn } from "../remote/index.js";
 import type { AnthropicProviderOptions } from "./options.js";
 
 /** Whoever sets `ANTHROPIC_BASE_URL` means the other variables for that server. A `baseUrl` in code says no such thing. */
@@ -21,16 +21,12 @@ export function authRemedy({ client, baseUrl, apiKey }: AnthropicProviderOptions
     : "Pass this server's key as apiKey: ANTHROPIC_API_KEY is not sent to another baseUrl.";
 }
 
-/** The headers in `ANTHROPIC_CUSTOM_HEADERS`, one `name: value` to a line. */
-export function envHeaders(): [name: string, value: string][] {
-  const lines = (readEnv("ANTHROPIC_CUSTOM_HEADERS") ?? "").matchAll(/^([^:\n]*):(.*)$/gm);
-  return Array.from(lines, ([, name = "", value = ""]) => [name.trim(), value.trim()]);
-}
-
 export function secretsOf({ apiKey, baseUrl, client, headers }: AnthropicProviderOptions): (string | undefined)[] {
-  const named = [...Object.entries(headers ?? {}), ...envHeaders(), ...(baseUrl ? new URL(baseUrl).searchParams : [])]
-    .filter(([name]) => /auth|key|token|secret|cookie|sig/i.test(name))
-    .map(([, value]) => String(value).replace(/^(?:Bearer|Basic) /i, ""));
+  const named = secretsIn([
+    ...Object.entries(headers ?? {}),
+    ...envHeaders("ANTHROPIC_CUSTOM_HEADERS"),
+    ...(baseUrl ? new URL(baseUrl).searchParams : []),
+  ]);
   const own = [apiKey, client?.apiKey, client?.authToken].filter((each) => typeof each === "string");
   return [...own, readEnv("ANTHROPIC_API_KEY"), readEnv("ANTHROPIC_AUTH_TOKEN"), ...named];
 }

@@ -6,18 +6,19 @@ import {
   parseJson,
 } from "../../core/index.js";
 import { ChunkJoiner } from "../completion.js";
-import { VendorFailure, type Wire, type WireOptions } from "../remote/index.js";
-import { failureIn } from "./failure.js";
+import {
+  failureIn,
+  LONGEST_MS,
+  toolNames,
+  unreadable,
+  VendorFailure,
+  type Wire,
+  type WireOptions,
+} from "../remote/index.js";
+import { anthropicFailure } from "./failure.js";
 import type { AnthropicClient, Settings } from "./options.js";
-import { type Reply, type ReplyEvent, ReplyReader, unreadable } from "./reply-reader.js";
+import { type Reply, type ReplyEvent, ReplyReader } from "./reply-reader.js";
 import { continuing, type RequestBody, toRequest } from "./request.js";
-import { toolNames } from "./tools.js";
-
-/**
- * `RemoteProvider` keeps the time, so the SDK's limit is as far off as a timer allows. Naming one also stops the SDK
- * from refusing a call that is not streamed for its large `max_tokens`.
- */
-const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 interface Answer {
   /** The parsed body or, for a stream, its events. */
@@ -65,7 +66,8 @@ export class MessagesWire implements Wire {
 
   async #create(body: RequestBody, signal: AbortSignal): Promise<Answer> {
     const { headers } = this.#settings;
-    const options = { signal, headers, maxRetries: 0, timeout: NO_TIMEOUT_MS, streamIdleTimeout: null };
+    // Naming a timeout also stops the SDK from refusing a call that is not streamed for its large `max_tokens`.
+    const options = { signal, headers, maxRetries: 0, timeout: LONGEST_MS, streamIdleTimeout: null };
     const pending = this.#client.messages.create(body as never, options as never);
     // A client wrapped for tracing may give a plain promise.
     const sdk = pending as { withResponse?(): Promise<Answer> };
@@ -76,7 +78,7 @@ export class MessagesWire implements Wire {
 /** The SDK gives a body as text when its content type is not JSON. */
 function asEvent(data: unknown): ReplyEvent {
   const body = typeof data === "string" ? parseJson(data) : data;
-  if (isObject(body) && body.error) throw new VendorFailure(failureIn(body));
+  if (isObject(body) && body.error) throw new VendorFailure(anthropicFailure(body));
   if (!isObject(body)) throw unreadable(`the body is not a message but ${failureIn(data).text || "empty"}`);
   if (!Array.isArray(body.content) || !body.stop_reason) throw unreadable("it has no content or no stop_reason");
   return { type: "message_start", message: body as Reply };

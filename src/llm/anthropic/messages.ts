@@ -1,5 +1,5 @@
 import { type AssistantMessage, type ChatMessage, type ContentPart, SpineError } from "../../core/index.js";
-import { argumentsOf, callIdRule, callsIn, NameMap, NO_REPLY } from "../remote/index.js";
+import { argumentsOf, callIds, type NameMap, NO_REPLY } from "../remote/index.js";
 import { addTurn, type Block, isServerCall, isThinking, type Turn, textBlocks } from "./blocks.js";
 import { carriedBy, restore } from "./carried.js";
 
@@ -8,10 +8,7 @@ const IMAGE_TYPES = { "/9j/": "image/jpeg", iVBOR: "image/png", R0lGOD: "image/g
 
 /** Everything but the system messages, as turns that alternate and that start and end with the user's. */
 export function toTurns(messages: readonly ChatMessage[], names: NameMap): Turn[] {
-  const ids = new NameMap(
-    callIdRule((id) => /^[\w-]+$/.test(id)),
-    callsIn(messages).map((call) => call.id),
-  );
+  const ids = callIds(messages, (id) => /^[\w-]+$/.test(id));
   const abandoned = abandonedCalls(messages);
   const assistant = (message: AssistantMessage): Block[] => {
     const calls = (message.tool_calls ?? []).map((call) => ({

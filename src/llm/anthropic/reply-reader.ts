@@ -8,7 +8,7 @@ import {
   parseJson,
   type Usage,
 } from "../../core/index.js";
-import { type NameMap, VendorFailure } from "../remote/index.js";
+import { type NameMap, unreadable } from "../remote/index.js";
 import type { Block } from "./blocks.js";
 import { carry } from "./carried.js";
 import { sourcesIn } from "./sources.js";
@@ -189,8 +189,4 @@ export class ReplyReader {
       ...(usage && { usage }),
     };
   }
-}
-
-export function unreadable(text: string): VendorFailure {
-  return new VendorFailure({ kind: "unreadable", text });
 }

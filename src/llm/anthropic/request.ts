@@ -1,5 +1,5 @@
 import { type ChatMessage, type ChatOptions, isObject, isSpineError, type ResponseFormat } from "../../core/index.js";
-import type { NameMap } from "../remote/index.js";
+import { defined, type NameMap } from "../remote/index.js";
 import { addTurn, type Block, isThinking, type Turn, textBlocks, withoutBlanks } from "./blocks.js";
 import { carriedBy } from "./carried.js";
 import { toTurns } from "./messages.js";
@@ -53,14 +53,14 @@ export function toRequest(
     stop_sequences: options.stop?.length ? [options.stop].flat() : undefined,
     cache_control: cache,
     container: openContainer(messages),
-    ...definedIn(extra),
+    ...defined(extra),
     system: system.length > 0 ? marked(system) : undefined,
     tools: tools && system.length === 0 ? marked(tools) : tools,
     tool_choice: urged ? { ...choice, type: "auto", name: undefined } : choice,
     thinking: thinks ? askedThinking : undefined,
     output_config: mergeFields(format && { format }, extra.output_config),
   };
-  return { ...definedIn(body), messages: turns };
+  return { ...defined(body), messages: turns };
 }
 
 /** The request that has the server go on with a turn that it paused. */
@@ -114,8 +114,4 @@ function openContainer(messages: readonly ChatMessage[]): string | undefined {
 /** For fields that both the options and `providerOptions` have a part in. */
 function mergeFields(own: object | undefined, given: unknown): Record<string, unknown> | undefined {
   return own || isObject(given) ? { ...own, ...(isObject(given) && given) } : undefined;
-}
-
-function definedIn(fields: object): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }

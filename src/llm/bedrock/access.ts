@@ -1,7 +1,6 @@
 import type { BedrockRuntimeClientConfig } from "@aws-sdk/client-bedrock-runtime";
 import { messageOf, SpineError } from "../../core/index.js";
-import { readEnv } from "../remote/index.js";
-import { redactor } from "../remote/redact.js";
+import { readEnv, redactor } from "../remote/index.js";
 import { areCredentials, type BedrockCredentials, type BedrockOptions } from "./options.js";
 import type { Secrets } from "./secrets.js";
 

@@ -1,14 +1,13 @@
 import type { ConverseStreamOutput } from "@aws-sdk/client-bedrock-runtime";
 import type { ChatCompletion, ChatCompletionChunk, ChatMessage } from "../../core/index.js";
 import { ChunkJoiner } from "../completion.js";
-import type { Wire, WireOptions } from "../remote/index.js";
+import { toolNames, type Wire, type WireOptions } from "../remote/index.js";
 import { type Abilities, guessAbilities, lessonIn, makerOf } from "./abilities.js";
 import { readFailure, wasAccepted } from "./failure.js";
 import type { BedrockConverseProviderOptions } from "./options.js";
 import { ReplyReader } from "./reply-reader.js";
 import { type Request, toRequest } from "./request.js";
 import type { Runtime } from "./runtime.js";
-import { toolNames } from "./tools.js";
 import { eventsOf } from "./whole-reply.js";
 
 type Events = Iterable<ConverseStreamOutput> | AsyncIterable<ConverseStreamOutput>;

@@ -1,5 +1,5 @@
 import { isObject, messageOf } from "../../core/index.js";
-import type { Failure } from "../remote/index.js";
+import { describeBody, type Failure } from "../remote/index.js";
 
 /** An exception inside a stream has a name and no status. */
 const STATUSES: readonly (readonly [name: RegExp, status: number])[] = [
@@ -11,12 +11,6 @@ const STATUSES: readonly (readonly [name: RegExp, status: number])[] = [
   [/^(?:Throttling|ModelNotReady)Exception$/i, 429],
   [/^InternalServerException$/i, 500],
   [/^ServiceUnavailableException$/i, 503],
-];
-
-/** These have status 400, and would pass for any other fault in a request unless put in the usual words. */
-const CAUSES: readonly (readonly [said: RegExp, cause: string])[] = [
-  [/^ServiceQuota/i, "insufficient quota"],
-  [/too many input tokens/i, "input too long"],
 ];
 
 interface SdkError {
@@ -42,9 +36,8 @@ export function readFailure(thrown: unknown): Failure | undefined {
     return { kind: "connection", status, text };
   }
   if (status !== undefined) {
-    if (name === "SyntaxError") return { status, headers, text: describe($responseBodyText) };
-    const cause = CAUSES.find(([pattern]) => pattern.test(`${name} ${text}`))?.[1];
-    return { status, headers, code: name, text: cause ? `${cause}: ${text}` : text };
+    if (name === "SyntaxError") return { status, headers, text: describeBody($responseBodyText) };
+    return { status, headers, code: name, text };
   }
   if (/^Truncated event|checksum|message length|message too short/i.test(text)) {
     const framed = /eventstream/.test(sent["content-type"] ?? "eventstream");
@@ -59,10 +52,4 @@ export function readFailure(thrown: unknown): Failure | undefined {
 /** Whether the fault came after the server had answered with status 200. */
 export function wasAccepted(thrown: unknown): boolean {
   return isObject(thrown) && (thrown as SdkError).$metadata?.httpStatusCode === 200;
-}
-
-function describe(body: string): string {
-  if (!/^\s*</.test(body)) return body;
-  const title = /<title>([^<]*)/i.exec(body)?.[1]?.trim();
-  return title ? `an HTML page titled "${title}"` : "an HTML page";
 }

@@ -1,6 +1,6 @@
 import type { ContentBlock, ToolUseBlock } from "@aws-sdk/client-bedrock-runtime";
 import { type AssistantMessage, type ChatMessage, type ToolMessage, textOf } from "../../core/index.js";
-import { argumentsOf, callIdRule, callsIn, moveToolImages, NameMap, NO_REPLY } from "../remote/index.js";
+import { argumentsOf, callIds, moveToolImages, type NameMap, NO_REPLY } from "../remote/index.js";
 import type { Abilities } from "./abilities.js";
 import { restore, slotsOf } from "./carried.js";
 import { contentBlocks, textBlocks } from "./content.js";
@@ -28,10 +28,7 @@ const NO_OUTPUT = "(no output)";
 export function toTurns(messages: readonly ChatMessage[], context: CallContext, allowed: ToolBlocks): Turn[] {
   const { abilities, names, origin } = context;
   const pattern = origin === "anthropic" ? /^[\w-]{1,64}$/ : /^[\w.:-]{1,64}$/;
-  const ids = new NameMap(
-    callIdRule((id) => pattern.test(id)),
-    callsIn(messages).map((call) => call.id),
-  );
+  const ids = callIds(messages, (id) => pattern.test(id));
 
   function assistant(message: AssistantMessage): ContentBlock[] {
     const calls = (message.tool_calls ?? []).flatMap((call): ContentBlock[] => {

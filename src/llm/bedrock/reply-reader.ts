@@ -18,6 +18,7 @@ import {
   toJson,
   type Usage,
 } from "../../core/index.js";
+import { sourceOf } from "../remote/index.js";
 import { BareJson } from "./bare-json.js";
 import { toBase64 } from "./base64.js";
 import { carry, type Slot } from "./carried.js";
@@ -114,7 +115,7 @@ export class ReplyReader {
     block.input += toolUse?.input ?? "";
     block.results.push(...toolResult);
     if (thought?.redactedContent) block.redacted.push(thought.redactedContent);
-    const source = citation && sourceOf(citation);
+    const source = citation && citedSource(citation);
     if (source) this.#sources.set(JSON.stringify(source), source);
 
     if (content) return { content };
@@ -143,11 +144,11 @@ function* slotsIn({ start, call, textLength, reasoning, signature, input, redact
   }
 }
 
-function sourceOf({ location, title, source, sourceContent = [] }: CitationsDelta): Source | undefined {
+function citedSource({ location, title, source, sourceContent = [] }: CitationsDelta): Source | undefined {
   const url = location?.web?.url ?? (/^https?:\/\//.test(source ?? "") ? source : undefined);
   const text = sourceContent.map((part) => part.text ?? "").join("");
-  const fields = Object.entries({ url, title, id: url ? undefined : source, text }).filter(([, value]) => value);
-  return fields.length > 0 ? Object.fromEntries(fields) : undefined;
+  const cited = sourceOf({ url, title, id: url ? undefined : source, text });
+  return Object.keys(cited).length > 0 ? cited : undefined;
 }
 
 /** `inputTokens` leaves out what was read from the cache or written to it. */

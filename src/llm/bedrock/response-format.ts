@@ -1,6 +1,7 @@
 import type { OutputFormat } from "@aws-sdk/client-bedrock-runtime";
 import { isSpineError, type ResponseFormat } from "../../core/index.js";
 import { fitClaudeSchema } from "../anthropic/index.js";
+import { outputName } from "../remote/index.js";
 import type { Abilities } from "./abilities.js";
 
 interface AskedFormat {
@@ -20,7 +21,7 @@ export function askFormat(format: ResponseFormat | undefined, abilities: Abiliti
   if (abilities.jsonSchema) {
     try {
       const jsonSchema = {
-        name: name.replace(/[^\w-]/g, "_").slice(0, 64) || "output",
+        name: outputName(name),
         schema: JSON.stringify(fitClaudeSchema(schema, `the output "${name}"`)),
       };
       return { textFormat: { type: "json_schema", structure: { jsonSchema } } };

@@ -1,6 +1,6 @@
 import type * as Sdk from "@aws-sdk/client-bedrock-runtime";
 import { isObject, missingDependency, SpineError } from "../../core/index.js";
-import { readEnv } from "../remote/index.js";
+import { LONGEST_MS, readEnv } from "../remote/index.js";
 import { authConfig, findRegion, isForeign, noCredentials } from "./access.js";
 import { GatewayHandler, type Handler, type HttpRequest } from "./gateway-handler.js";
 import type { BedrockClient, BedrockOptions } from "./options.js";
@@ -18,9 +18,6 @@ type Next = (args: { readonly request: HttpRequest }) => unknown;
 interface Command {
   readonly middlewareStack: { add(middleware: never, options: never): void };
 }
-
-/** `RemoteProvider` keeps the time. The SDK would end a connection after five silent minutes. */
-const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 export async function openRuntime(owner: string, options: BedrockOptions, secrets: Secrets): Promise<Runtime> {
   let sdk: typeof Sdk;
@@ -66,7 +63,8 @@ async function makeClient(sdk: typeof Sdk, owner: string, options: BedrockOption
     // The SDK refuses an address of one's own while the environment asks for either of these.
     ...(endpoint && { endpoint, useFipsEndpoint: false, useDualstackEndpoint: false }),
     // A connection to each request, as is the SDK's default: an abort closes it, and none is left open when idle.
-    requestHandler: { disableConcurrentStreams: true, sessionTimeout: NO_TIMEOUT_MS },
+    // With no sessionTimeout, the SDK would end it after five silent minutes.
+    requestHandler: { disableConcurrentStreams: true, sessionTimeout: LONGEST_MS },
   };
   let client = new sdk.BedrockRuntimeClient(config);
   if (isForeign(endpoint ?? readEnv("AWS_ENDPOINT_URL_BEDROCK_RUNTIME") ?? readEnv("AWS_ENDPOINT_URL"))) {

@@ -1,6 +1,6 @@
 import type { Tool, ToolConfiguration, ToolInputSchema } from "@aws-sdk/client-bedrock-runtime";
-import { type ChatMessage, type ChatOptions, SpineError, type ToolDefinition } from "../../core/index.js";
-import { callsIn, NameMap, objectRoot, toolNameRule } from "../remote/index.js";
+import type { ChatMessage, ChatOptions, ToolDefinition } from "../../core/index.js";
+import { callsIn, chosenTool, type NameMap, objectRoot } from "../remote/index.js";
 import type { CallContext } from "./messages.js";
 
 interface AskedTools {
@@ -12,28 +12,19 @@ interface AskedTools {
 
 const WITHDRAWN = "No longer available. Do not call it.";
 
-/** Covers past calls too: a history may name tools that are no longer offered. */
-export function toolNames(messages: readonly ChatMessage[], { tools = [] }: ChatOptions): NameMap {
-  const names = [...tools, ...callsIn(messages)].map((each) => each.function.name);
-  return new NameMap(toolNameRule(/^[\w-]+$/, 64), names);
-}
-
 export function askTools(
   messages: readonly ChatMessage[],
-  { tools: own = [], toolChoice }: ChatOptions,
+  options: ChatOptions,
   vendorTools: readonly Tool[],
   { names, abilities }: CallContext,
 ): AskedTools {
+  const { tools: own = [], toolChoice } = options;
   // Converse has no such choice, and a model may call whatever it is shown.
   if (toolChoice === "none") return {};
   const specOf = (tool: ToolDefinition["function"]) => toolSpec(tool, names);
   const tools = [...own.map((tool) => specOf(tool.function)), ...vendorTools];
-  const named = typeof toolChoice === "object" ? toolChoice.function.name : undefined;
+  const named = chosenTool(options, { count: vendorTools.length });
   const chosen = own.find((tool) => tool.function.name === named)?.function;
-  if (named === undefined ? toolChoice === "required" && tools.length === 0 : !chosen) {
-    const wanted = named === undefined ? "a tool call, but no tools are" : `the tool "${named}", which is not`;
-    throw new SpineError("invalid_request", `toolChoice asks for ${wanted} offered. Add it to tools, or use "auto".`);
-  }
 
   if (tools.length === 0) {
     // A history with tool blocks is refused unless some tool is listed.

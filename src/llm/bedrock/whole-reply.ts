@@ -6,11 +6,11 @@ import type {
   ConverseStreamOutput,
   ToolResultBlockDelta,
 } from "@aws-sdk/client-bedrock-runtime";
-import { VendorFailure } from "../remote/index.js";
+import { unreadable } from "../remote/index.js";
 
 /** A whole reply as the events that would have streamed it. */
 export function* eventsOf({ output, stopReason, usage, metrics }: ConverseResponse): Iterable<ConverseStreamOutput> {
-  if (!stopReason && !output?.message) throw new VendorFailure({ kind: "unreadable", text: "it holds no message" });
+  if (!stopReason && !output?.message) throw unreadable("it holds no message");
   for (const [contentBlockIndex, block] of (output?.message?.content ?? []).entries()) {
     const start = startOf(block);
     if (start) yield { contentBlockStart: { contentBlockIndex, start } };

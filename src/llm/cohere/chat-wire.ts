@@ -1,11 +1,10 @@
 import type { ChatCompletionChunk } from "../../core/index.js";
 import { ChunkJoiner } from "../completion.js";
-import { fieldsOf } from "../openai/loose.js";
-import { VendorFailure, type Wire } from "../remote/index.js";
-import { unreadable } from "./failure.js";
+import { fieldsOf, toolNames, unreadable, type Wire } from "../remote/index.js";
+import { wrongBody } from "./failure.js";
 import type { CohereClient } from "./options.js";
 import { ReplyReader } from "./reply-reader.js";
-import { toolNames, toRequest } from "./request.js";
+import { TOOL_NAME, toRequest } from "./request.js";
 import type { RequestOptions } from "./vendor.js";
 
 interface Opened {
@@ -16,17 +15,17 @@ interface Opened {
 export function chatWire(client: CohereClient, model: string, requestOptions: RequestOptions): Wire {
   return {
     async chat(messages, options) {
-      const names = toolNames(messages, options);
+      const names = toolNames(messages, options, TOOL_NAME);
       const request = toRequest(messages, options, model, names);
       const reply = fieldsOf(await client.chat(request as never, requestOptions(options.signal)));
-      if (!reply.finishReason) throw unreadable(reply, "a chat reply");
+      if (!reply.finishReason) throw wrongBody(reply, "a chat reply");
       const joiner = new ChunkJoiner();
       for (const chunk of new ReplyReader(model, names).readWhole(reply)) joiner.add(chunk);
       return joiner.finish("cohere");
     },
 
     async stream(messages, options) {
-      const names = toolNames(messages, options);
+      const names = toolNames(messages, options, TOOL_NAME);
       const request = toRequest(messages, options, model, names);
       const pending = client.chatStream(request as never, requestOptions(options.signal));
       // A client wrapped for tracing may give a plain promise.
@@ -40,8 +39,7 @@ export function chatWire(client: CohereClient, model: string, requestOptions: Re
 /** The SDK finds no events in a body of another kind, and says nothing. */
 async function* readStream({ data, rawResponse }: Opened, reader: ReplyReader): AsyncIterable<ChatCompletionChunk> {
   const type = rawResponse?.headers.get("content-type") ?? "";
-  const wrongKind = (kind: string) =>
-    new VendorFailure({ kind: "unreadable", text: `the body is not an event stream but ${kind}` });
+  const wrongKind = (kind: string) => unreadable(`the body is not an event stream but ${kind}`);
   if (/html/i.test(type)) throw wrongKind("an HTML page");
   let empty = true;
   for await (const event of data as AsyncIterable<unknown>) {

@@ -1,7 +1,6 @@
 import type { Cohere } from "cohere-ai";
-import { fieldsOf } from "../openai/loose.js";
-import { type EmbedWire, RemoteEmbedder } from "../remote/index.js";
-import { unreadable } from "./failure.js";
+import { type EmbedWire, fieldsOf, RemoteEmbedder } from "../remote/index.js";
+import { wrongBody } from "./failure.js";
 import type { CohereClient, CohereEmbedderOptions } from "./options.js";
 import { cohere, type RequestOptions } from "./vendor.js";
 
@@ -30,7 +29,7 @@ function embedWire(client: CohereClient, options: CohereEmbedderOptions, request
       };
       const reply = await client.embed(request as never, requestOptions(signal));
       const { embeddings } = fieldsOf(reply);
-      if (!embeddings) throw unreadable(reply, "a list of vectors");
+      if (!embeddings) throw wrongBody(reply, "a list of vectors");
       return fieldsOf(embeddings).float;
     },
   };

@@ -1,7 +1,5 @@
 import { messageOf } from "../../core/index.js";
-import { failureIn } from "../openai/failure.js";
-import { fieldsOf, stringOf } from "../openai/loose.js";
-import { type Failure, VendorFailure } from "../remote/index.js";
+import { type Failure, failureIn, fieldsOf, stringOf, unreadable, type VendorFailure } from "../remote/index.js";
 
 /** Cohere's status for a request or a reply with a deny-listed token in it. Elsewhere it means "busy". */
 const DENIED = 498;
@@ -30,7 +28,7 @@ export function readFailure(thrown: unknown): Failure | undefined {
 }
 
 /** For a reply with status 200 that is not what was asked for. The SDK resolves to a note when it is not JSON. */
-export function unreadable(reply: unknown, wanted: string): VendorFailure {
+export function wrongBody(reply: unknown, wanted: string): VendorFailure {
   const { text } = failureIn(fieldsOf(fieldsOf(reply).error).rawBody ?? reply);
-  return new VendorFailure({ kind: "unreadable", text: `the body is not ${wanted} but ${text || "empty"}` });
+  return unreadable(`the body is not ${wanted} but ${text || "empty"}`);
 }

@@ -1,7 +1,6 @@
 import type { Cohere } from "cohere-ai";
 import { type AssistantMessage, type ChatMessage, type ContentPart, textOf } from "../../core/index.js";
-import { fieldsOf } from "../openai/loose.js";
-import { argumentsOf, callIdRule, callsIn, moveToolImages, NameMap, NO_REPLY } from "../remote/index.js";
+import { argumentsOf, callIds, fieldsOf, moveToolImages, type NameMap, NO_REPLY } from "../remote/index.js";
 
 /** The reasoning behind a message's calls. It rides in `provider_data.cohere`, beside the name of the `model`. */
 export type Carried = { readonly tool_plan?: string; readonly thinking?: string };
@@ -16,10 +15,7 @@ export function toWireMessages(
   model: string,
   names: NameMap,
 ): Cohere.ChatMessageV2[] {
-  const ids = new NameMap(
-    callIdRule((id) => /^[\w-]{1,128}$/.test(id)),
-    callsIn(messages).map((call) => call.id),
-  );
+  const ids = callIds(messages, (id) => /^[\w-]{1,128}$/.test(id));
   return moveToolImages(messages).flatMap((message): Cohere.ChatMessageV2[] => {
     if (message.role === "assistant") return assistant(message, model, names, ids);
     if (message.role === "user") return [{ role: "user", content: userContent(message.content) }];

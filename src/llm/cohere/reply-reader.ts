@@ -7,8 +7,17 @@ import {
   type ToolCallDelta,
   type Usage,
 } from "../../core/index.js";
-import { countOf, type Fields, fieldsOf, listOf, stringOf } from "../openai/loose.js";
-import { type NameMap, VendorFailure } from "../remote/index.js";
+import {
+  countOf,
+  type Fields,
+  fieldsOf,
+  listOf,
+  type NameMap,
+  sourceOf,
+  stringOf,
+  unreadable,
+  VendorFailure,
+} from "../remote/index.js";
 import type { Carried } from "./messages.js";
 
 interface Call {
@@ -68,7 +77,7 @@ export class ReplyReader {
   #readCall(piece: Fields, wireIndex: unknown, starts: boolean): ToolCallDelta | undefined {
     if (starts) this.#calls.set(wireIndex, { index: this.#count++, held: "" });
     const call = this.#calls.get(wireIndex);
-    if (!call) throw new VendorFailure({ kind: "unreadable", text: "it has arguments for a call that never began" });
+    if (!call) throw unreadable("it has arguments for a call that never began");
     const { name, arguments: given } = fieldsOf(piece.function);
     let text = typeof given === "string" ? given : JSON.stringify(given ?? undefined) || "";
     if (call.held !== undefined) {
@@ -85,7 +94,7 @@ export class ReplyReader {
   #cite({ text, sources }: Fields): void {
     for (const { id, document, toolOutput } of listOf(sources)) {
       const { url, title } = fieldsOf(document ?? toolOutput);
-      const source = Object.fromEntries(Object.entries({ url, title, id, text }).filter(([, each]) => stringOf(each)));
+      const source = sourceOf({ url, title, id, text });
       this.#sources.set(JSON.stringify(source), source);
     }
   }

@@ -1,15 +1,10 @@
-import { type ChatMessage, type ChatOptions, SpineError } from "../../core/index.js";
-import type { Fields } from "../openai/loose.js";
-import { withInstruction } from "../openai/response-format.js";
-import { callsIn, NameMap, toolNameRule } from "../remote/index.js";
+import type { ChatMessage, ChatOptions } from "../../core/index.js";
+import { chosenTool, defined, type Fields, type NameMap, withInstruction } from "../remote/index.js";
 import { toWireMessages } from "./messages.js";
 import { askFormat, toolParameters } from "./schemas.js";
 
-/** Covers past calls too: a history may name tools that are no longer offered. */
-export function toolNames(messages: readonly ChatMessage[], { tools = [] }: ChatOptions): NameMap {
-  const names = [...tools, ...callsIn(messages)].map((each) => each.function.name);
-  return new NameMap(toolNameRule(/^[a-z_]\w*$/i, 64), names);
-}
+/** Cohere takes no hyphen in a tool's name, and no leading digit. */
+export const TOOL_NAME = /^[a-z_]\w*$/i;
 
 /** The SDK renames the fields that it knows and passes on the rest, in order, so `providerOptions` has the last word. */
 export function toRequest(
@@ -32,12 +27,14 @@ export function toRequest(
     stopSequences: options.stop?.length ? [options.stop].flat() : undefined,
     ...extra,
   };
-  return Object.fromEntries(Object.entries(body).filter(([, value]) => value !== undefined));
+  return defined(body);
 }
 
-function toolFields({ tools: own = [], toolChoice }: ChatOptions, extra: unknown, names: NameMap, strict: boolean) {
+function toolFields(options: ChatOptions, extra: unknown, names: NameMap, strict: boolean) {
+  const { tools: own = [], toolChoice } = options;
+  const vendorTools = [extra ?? []].flat();
   // Cohere cannot name a tool, so it is given only that one and made to call.
-  const named = typeof toolChoice === "object" ? toolChoice.function.name : undefined;
+  const named = chosenTool(options, { count: vendorTools.length });
   const functions = own
     .filter((tool) => named === undefined || tool.function.name === named)
     .map(({ function: { name, description, parameters } }) => ({
@@ -48,10 +45,8 @@ function toolFields({ tools: own = [], toolChoice }: ChatOptions, extra: unknown
         parameters: toolParameters(name, parameters, strict),
       },
     }));
-  const tools = named === undefined ? [...functions, ...[extra ?? []].flat()] : functions;
+  const tools = named === undefined ? [...functions, ...vendorTools] : functions;
+  if (tools.length === 0) return undefined;
   const forced = named !== undefined || toolChoice === "required";
-  if (tools.length > 0) return { tools, toolChoice: forced ? "REQUIRED" : toolChoice === "none" ? "NONE" : undefined };
-  if (!forced) return undefined;
-  const wanted = named === undefined ? "a tool call, but no tools are" : `the tool "${named}", which is not`;
-  throw new SpineError("invalid_request", `toolChoice asks for ${wanted} offered. Add it to tools, or use "auto".`);
+  return { tools, toolChoice: forced ? "REQUIRED" : toolChoice === "none" ? "NONE" : undefined };
 }

@@ -1,15 +1,11 @@
 import { checkConfig, missingDependency, SpineError } from "../../core/index.js";
-import { fieldsOf, stringOf } from "../openai/loose.js";
-import { readEnv, type Vendor } from "../remote/index.js";
+import { fieldsOf, LONGEST_MS, readEnv, stringOf, type Vendor } from "../remote/index.js";
 import { readFailure } from "./failure.js";
 import { guardedFetch } from "./guarded-fetch.js";
 import type { CohereClient, CohereProviderOptions } from "./options.js";
 
 /** The second argument of every SDK call. It overrides the settings of a client that the user made. */
 export type RequestOptions = (signal: AbortSignal) => never;
-
-/** A longer delay makes `setTimeout` fire at once. */
-const LONGEST_SECONDS = 2_147_483;
 
 /** What the provider and the embedder share: the client, its key and its errors. */
 export function cohere<Wire>(
@@ -24,7 +20,7 @@ export function cohere<Wire>(
     `The client of ${owner} must be a CohereClientV2 from the package "cohere-ai", or the v2 of a CohereClient.`,
   );
   // The SDK's own limit cannot be turned off, so it is put just after ours.
-  const timeoutInSeconds = Math.min(timeoutMs / 1000 + 1, LONGEST_SECONDS);
+  const timeoutInSeconds = Math.min(timeoutMs / 1000 + 1, Math.floor(LONGEST_MS / 1000));
   const requestOptions: RequestOptions = (abortSignal) => ({ abortSignal, maxRetries: 0, timeoutInSeconds }) as never;
   return {
     name: "cohere",

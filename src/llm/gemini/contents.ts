@@ -1,7 +1,6 @@
 import { type ChatMessage, type ContentPart, SpineError, type ToolMessage, textOf } from "../../core/index.js";
-import { moveToolImages, type NameMap } from "../remote/index.js";
+import { type Fields, moveToolImages, type NameMap } from "../remote/index.js";
 import { fitsInResult, imagePart } from "./images.js";
-import type { Fields } from "./loose.js";
 import { modelParts, type SentCall } from "./model-parts.js";
 import type { Target } from "./target.js";
 

@@ -1,5 +1,5 @@
 import { checkConfig, isObject, SpineError } from "../../core/index.js";
-import { readEnv } from "../remote/index.js";
+import { readEnv, secretsIn } from "../remote/index.js";
 import type { GeminiOptions, VertexOptions } from "./options.js";
 
 /** Given to the SDK for a server that needs no key: left without one, it would look for the user's credentials. */
@@ -99,9 +99,7 @@ export function authRemedy({ client, baseUrl, apiKey }: Partial<GeminiOptions>, 
 
 export function secretsOf({ apiKey, client, headers }: GeminiOptions): (string | undefined)[] {
   const clientKey = (client as { apiKey?: unknown } | undefined)?.apiKey;
-  const inHeaders = Object.entries(headers ?? {})
-    .filter(([name]) => /auth|key|token|secret|cookie|sig/i.test(name))
-    .map(([, value]) => String(value).replace(/^(?:Bearer|Basic) /i, ""));
+  const inHeaders = secretsIn(Object.entries(headers ?? {}));
   const inEnv = [readEnv("GOOGLE_API_KEY"), readEnv("GEMINI_API_KEY")];
   return [apiKey, typeof clientKey === "string" ? clientKey : undefined, ...inEnv, ...inHeaders];
 }

@@ -1,6 +1,5 @@
 import { messageOf, parseJson } from "../../core/index.js";
-import type { Failure } from "../remote/index.js";
-import { countOf, fieldsOf, listOf, stringOf } from "./loose.js";
+import { countOf, describeBody, type Failure, fieldsOf, listOf, stringOf } from "../remote/index.js";
 
 const NO_TOKEN =
   /default credentials|GOOGLE_APPLICATION_CREDENTIALS|invalid_(?:grant|client|rapt)|unauthorized_client|refresh access token|Ephemeral tokens/i;
@@ -10,14 +9,14 @@ export function readFailure(thrown: unknown): Failure | undefined {
   const { name, status } = fieldsOf(thrown);
   const text = messageOf(thrown);
   if (name === "ApiError" && typeof status === "number") {
-    return { ...failureIn(text.replace(/^got status: [^{]*/, "")), status };
+    return { ...googleFailure(text.replace(/^got status: [^{]*/, "")), status };
   }
   if (text.startsWith("Incomplete JSON segment")) return { kind: "connection", text: "it ended inside an event" };
   return NO_TOKEN.test(text) ? { code: "authentication_error", text } : undefined;
 }
 
 /** An error as a body holds it. Vertex puts it in an array when the request was for a stream. */
-export function failureIn(body: string, headers?: Headers): Failure {
+export function googleFailure(body: string, headers?: Headers): Failure {
   const { error: given } = fieldsOf([parseJson(body)].flat()[0]);
   const error = fieldsOf(given);
   const details = listOf(error.details);
@@ -29,14 +28,9 @@ export function failureIn(body: string, headers?: Headers): Failure {
   return {
     status: countOf(error.code) >= 400 ? countOf(error.code) : undefined,
     code: stringOf(error.status) || undefined,
-    text: withoutMarkup(text),
-    headers: lasting ? new Headers({ "x-should-retry": "false" }) : headers,
-    retryAfterMs: delay === undefined || lasting ? undefined : delay * 1000,
+    text: describeBody(text),
+    headers,
+    retryAfterMs: delay === undefined ? undefined : delay * 1000,
+    ...(lasting && { retryable: false }),
   };
-}
-
-function withoutMarkup(text: string): string {
-  if (!/^\s*<(?:!doctype|html|head|body)/i.test(text)) return text;
-  const title = /<title>([^<]*)/i.exec(text)?.[1]?.trim();
-  return title ? `an HTML page titled "${title}"` : "an HTML page";
 }

@@ -1,6 +1,5 @@
-import { type BatchLimit, type EmbedWire, RemoteEmbedder } from "../remote/index.js";
+import { type BatchLimit, type EmbedWire, fieldsOf, listOf, RemoteEmbedder } from "../remote/index.js";
 import { checkEndpoint, usesVertex } from "./endpoint.js";
-import { fieldsOf, listOf } from "./loose.js";
 import type { GeminiEmbedderOptions } from "./options.js";
 import type { Transport } from "./transport.js";
 import { gemini } from "./vendor.js";

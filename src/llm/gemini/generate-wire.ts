@@ -1,7 +1,6 @@
 import type { ChatCompletion, ChatCompletionChunk, ChatMessage } from "../../core/index.js";
 import { ChunkJoiner } from "../completion.js";
-import { VendorFailure, type Wire, type WireOptions } from "../remote/index.js";
-import { fieldsOf } from "./loose.js";
+import { fieldsOf, VendorFailure, type Wire, type WireOptions } from "../remote/index.js";
 import { ReplyReader } from "./reply-reader.js";
 import { toRequest } from "./request.js";
 import { type Target, targetOf } from "./target.js";

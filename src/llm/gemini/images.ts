@@ -1,5 +1,5 @@
 import { type ImagePart, SpineError } from "../../core/index.js";
-import type { Fields } from "./loose.js";
+import type { Fields } from "../remote/index.js";
 
 /** An address is passed on for Google to fetch. Fetching it here would let a message reach the user's own network. */
 export function imagePart({ image_url: { url } }: ImagePart): Fields {

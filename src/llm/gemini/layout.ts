@@ -1,5 +1,5 @@
 import { type AssistantMessage, hashOf, isObject, type JsonObject } from "../../core/index.js";
-import { listOf } from "./loose.js";
+import { listOf } from "../remote/index.js";
 
 export type TextKind = "text" | "thought";
 

@@ -1,7 +1,6 @@
 import type { AssistantMessage, ToolCall } from "../../core/index.js";
-import { argumentsOf, type NameMap, NO_REPLY } from "../remote/index.js";
+import { argumentsOf, type Fields, type NameMap, NO_REPLY } from "../remote/index.js";
 import { piecesOf } from "./layout.js";
-import type { Fields } from "./loose.js";
 import type { Target } from "./target.js";
 
 /** Google's stand-in for a call that Gemini did not make: "context_engineering_is_the_way_to_go" in base64. */

@@ -1,5 +1,5 @@
 import { SpineError } from "../../core/index.js";
-import { type Fields, fieldsOf } from "./loose.js";
+import { type Fields, fieldsOf } from "../remote/index.js";
 
 /** Side by side with the rest in the SDK's `config`, but under `generationConfig` in a request. */
 const GENERATION = [

@@ -1,6 +1,5 @@
 import { isObject, type JsonSchema } from "../../core/index.js";
-import { inexpressible, mapSchema } from "../remote/index.js";
-import { fieldsOf, listOf } from "./loose.js";
+import { fieldsOf, inexpressible, listOf, mapSchema } from "../remote/index.js";
 
 /** The `$ref`s of one schema. Gemini follows only those to the root or into `$defs`, so the rest are given a name there. */
 export class References {

@@ -10,9 +10,8 @@ import {
   type Usage,
 } from "../../core/index.js";
 import { toolCall } from "../completion.js";
-import { type NameMap, VendorFailure } from "../remote/index.js";
+import { countOf, type Fields, fieldsOf, listOf, type NameMap, stringOf, unreadable } from "../remote/index.js";
 import { Layout } from "./layout.js";
-import { countOf, type Fields, fieldsOf, listOf, stringOf } from "./loose.js";
 import { sourcesIn } from "./sources.js";
 import type { Target } from "./target.js";
 import { Unfencer } from "./unfencer.js";
@@ -59,7 +58,7 @@ export class ReplyReader {
     const blocked = reasonIn(fieldsOf(event.promptFeedback).blockReason);
     const raw = reasonIn(candidate?.finishReason);
     if (blocked) this.#finish = { reason: "content_filter", raw: blocked };
-    else if (whole && !candidate) throw new VendorFailure({ kind: "unreadable", text: "it has no candidates" });
+    else if (whole && !candidate) throw unreadable("it has no candidates");
     // A gateway may close with a STOP of its own, which must not hide that the answer was cut.
     else if ((raw || whole) && (this.#finish?.reason ?? "stop") === "stop") {
       this.#finish = { reason: finishReason(raw), raw };
@@ -105,7 +104,7 @@ export class ReplyReader {
   #readCall(call: Fields, signature: string): MessageDelta {
     if (call.willContinue || call.partialArgs) {
       const text = "a tool call came in pieces, so turn off streamFunctionCallArguments";
-      throw new VendorFailure({ kind: "unreadable", text });
+      throw unreadable(text);
     }
     const name = this.#context.names.fromWire(stringOf(call.name));
     const given = stringOf(call.id).trim();

@@ -1,5 +1,5 @@
-import { type ChatMessage, type ChatOptions, SpineError } from "../../core/index.js";
-import { callsIn, NameMap, toolNameRule } from "../remote/index.js";
+import type { ChatMessage, ChatOptions } from "../../core/index.js";
+import { callsIn, chosenTool, type NameMap, toolNames } from "../remote/index.js";
 import { toContents } from "./contents.js";
 import { toExtraBody } from "./provider-options.js";
 import type { ReplyContext } from "./reply-reader.js";
@@ -8,10 +8,7 @@ import type { Target } from "./target.js";
 
 /** What the SDK is given, and what reading the reply takes. With `jsonMode` off, JSON is asked for in the prompt. */
 export function toRequest(messages: readonly ChatMessage[], options: ChatOptions, target: Target, jsonMode: boolean) {
-  const past = callsIn(messages);
-  // Past calls too: a history may name tools that are no longer offered.
-  const named = [...(options.tools ?? []), ...past].map((each) => each.function.name);
-  const names = new NameMap(toolNameRule(/^[a-z_][\w.:-]*$/i, 128), named);
+  const names = toolNames(messages, options, /^[a-z_][\w.:-]*$/i, 128);
   const { vendorTools, headers, body } = toExtraBody(options.providerOptions);
 
   const { responseFormat: format, toolChoice: choice } = options;
@@ -49,7 +46,7 @@ export function toRequest(messages: readonly ChatMessage[], options: ChatOptions
   const context: ReplyContext = {
     target,
     names,
-    takenIds: past.map(({ id }) => id),
+    takenIds: callsIn(messages).map(({ id }) => id),
     unfence: Boolean(json && !native),
   };
   return { contents: toContents(messages, target, names), config, extras: { headers, extraBody }, context };
@@ -63,13 +60,10 @@ function declarations({ tools = [] }: ChatOptions, names: NameMap): object[] {
   }));
 }
 
-function callingConfig({ tools = [], toolChoice: choice }: ChatOptions, names: NameMap): object | undefined {
+function callingConfig(options: ChatOptions, names: NameMap): object | undefined {
+  const { toolChoice: choice } = options;
   if (choice === undefined) return undefined;
   if (choice === "auto" || choice === "none") return { mode: choice.toUpperCase() };
-  const named = choice === "required" ? undefined : choice.function.name;
-  if (!tools.some((tool) => named === undefined || tool.function.name === named)) {
-    const wanted = named === undefined ? "a tool call, but no tools are" : `the tool "${named}", which is not`;
-    throw new SpineError("invalid_request", `toolChoice asks for ${wanted} offered. Add it to tools, or use "auto".`);
-  }
+  const named = chosenTool(options);
   return { mode: "ANY", ...(named !== undefined && { allowedFunctionNames: [names.toWire(named)] }) };
 }

@@ -1,6 +1,5 @@
 import { isObject, type JsonSchema } from "../../core/index.js";
-import { inexpressible, objectRoot } from "../remote/index.js";
-import { fieldsOf, listOf, stringOf } from "./loose.js";
+import { defined, fieldsOf, inexpressible, listOf, objectRoot, stringOf } from "../remote/index.js";
 import { References } from "./references.js";
 
 const SUPPORTED = [
@@ -118,8 +117,4 @@ function mergeAllOf({ allOf, ...own }: JsonSchema, references: References, path:
   }
   if (merged.required) merged.required = [...new Set(all.flatMap(({ required }) => required ?? []))];
   return merged;
-}
-
-function defined(fields: JsonSchema): JsonSchema {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }

@@ -1,5 +1,5 @@
 import type { Source } from "../../core/index.js";
-import { type Fields, fieldsOf, listOf, stringOf } from "./loose.js";
+import { type Fields, fieldsOf, listOf, sourceOf, stringOf } from "../remote/index.js";
 
 /** What a candidate was grounded on, the pages that it read, and the passages that it recited. */
 export function sourcesIn({ groundingMetadata, urlContextMetadata, citationMetadata }: Fields): Source[] {
@@ -10,12 +10,12 @@ export function sourcesIn({ groundingMetadata, urlContextMetadata, citationMetad
     stringOf(status).endsWith("_SUCCESS"),
   );
   return [...grounds, ...pages, ...listOf(fieldsOf(citationMetadata).citations)].flatMap((found) => {
-    const fields = Object.entries({
+    const source = sourceOf({
       url: found.uri ?? found.sourceUri ?? found.retrievedUrl,
       title: found.title,
       id: found.documentName ?? found.placeId,
       text: found.text,
-    }).filter(([, value]) => stringOf(value));
-    return fields.length > 0 ? [Object.fromEntries(fields)] : [];
+    });
+    return Object.keys(source).length > 0 ? [source] : [];
   });
 }

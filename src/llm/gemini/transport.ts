@@ -1,7 +1,7 @@
 import { isObject, parseJson } from "../../core/index.js";
-import { VendorFailure } from "../remote/index.js";
+import { unreadable, VendorFailure } from "../remote/index.js";
 import { NO_KEY } from "./endpoint.js";
-import { failureIn } from "./failure.js";
+import { googleFailure } from "./failure.js";
 import type { GeminiClient, GeminiOptions } from "./options.js";
 
 export interface HttpExtras {
@@ -47,21 +47,21 @@ export class Transport {
     // A redirect would take the key along: fetch withholds only `authorization` from another host.
     const response = await (this.#ownFetch ?? fetch)(url, { ...init, headers: sent, redirect: "manual" });
     const { ok, status, headers } = response;
-    if (!ok) throw new VendorFailure({ ...failureIn(await response.text().catch(() => ""), headers), status });
+    if (!ok) throw new VendorFailure({ ...googleFailure(await response.text().catch(() => ""), headers), status });
     if (/event-stream/i.test(headers.get("content-type") ?? "")) return response;
 
     const text = await response.text();
     const streamed = url.includes("alt=sse");
     if (streamed && /^\s*data:/.test(text)) return new Response(text);
     const body = parseJson(text);
-    if (isObject(body) && body.error) throw new VendorFailure(failureIn(text, headers));
+    if (isObject(body) && body.error) throw new VendorFailure(googleFailure(text, headers));
     if (isObject(body) && !streamed) return new Response(text, { headers });
     // A gateway that does not stream gives the whole reply, or the list of its events.
     const events: unknown[] = [body].flat();
     if (streamed && events.some((event) => isObject(event) && (event.candidates || event.promptFeedback))) {
       return new Response(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""));
     }
-    const what = failureIn(text).text || "empty";
-    throw new VendorFailure({ kind: "unreadable", text: `the body is not a reply from Gemini but ${what}` });
+    const what = googleFailure(text).text || "empty";
+    throw unreadable(`the body is not a reply from Gemini but ${what}`);
   };
 }

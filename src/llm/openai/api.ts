@@ -1,6 +1,5 @@
 import type { ChatCompletionChunk, ChatMessage, ChatOptions } from "../../core/index.js";
-import type { Failure } from "../remote/index.js";
-import type { Fields } from "./loose.js";
+import type { Failure, Fields } from "../remote/index.js";
 import type { CallContext } from "./messages.js";
 import type { OpenAIClient, Resource } from "./options.js";
 import { ReplyReader } from "./reply-reader.js";

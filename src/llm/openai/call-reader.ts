@@ -1,6 +1,6 @@
 import { hashOf, isObject, type JsonObject, parseJson, type ToolCallDelta } from "../../core/index.js";
+import { type Fields, fieldsOf, stringOf } from "../remote/index.js";
 import type { Carried } from "./carried.js";
-import { type Fields, fieldsOf, stringOf } from "./loose.js";
 import { acceptsCallId, type CallContext } from "./messages.js";
 
 interface Call {

@@ -1,10 +1,7 @@
 import { isObject, missingDependency } from "../../core/index.js";
-import { readEnv } from "../remote/index.js";
-import { type Endpoint, envHeaders, findEndpoint } from "./endpoint.js";
+import { envHeaders, LONGEST_MS, readEnv } from "../remote/index.js";
+import { type Endpoint, findEndpoint } from "./endpoint.js";
 import type { OpenAIClient, ServerOptions } from "./options.js";
-
-/** `RemoteProvider` keeps the time, so the SDK's own limit is as far off as a timer allows. */
-const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 export async function makeClient(options: ServerOptions, owner: string): Promise<OpenAIClient> {
   let sdk: typeof import("openai");
@@ -32,7 +29,7 @@ export async function makeClient(options: ServerOptions, owner: string): Promise
     defaultHeaders: defaultHeaders(endpoint),
     ...(!usesEnv && { organization: null, project: null }),
     maxRetries: 0,
-    timeout: NO_TIMEOUT_MS,
+    timeout: LONGEST_MS,
     // It would print an event that it cannot parse, content and all.
     ...(!readEnv("OPENAI_LOG") && { logLevel: "off" }),
   });
@@ -42,6 +39,6 @@ export async function makeClient(options: ServerOptions, owner: string): Promise
 function defaultHeaders({ apiKey, usesEnv, azure }: Endpoint): Record<string, string | null> {
   const azureKey = apiKey && azure ? { "api-key": apiKey } : undefined;
   if (usesEnv) return { ...azureKey };
-  const removed = Object.fromEntries(envHeaders().map(([name]) => [name.toLowerCase(), null]));
+  const removed = Object.fromEntries(envHeaders("OPENAI_CUSTOM_HEADERS").map(([name]) => [name.toLowerCase(), null]));
   return { ...removed, authorization: apiKey ? `Bearer ${apiKey}` : null, ...azureKey };
 }

@@ -1,5 +1,5 @@
 import { checkConfig, SpineError } from "../../core/index.js";
-import { parseAddress, readEnv } from "../remote/index.js";
+import { envHeaders, parseAddress, readEnv, secretsIn } from "../remote/index.js";
 import type { ServerOptions } from "./options.js";
 import { presetNamed } from "./presets.js";
 
@@ -67,19 +67,9 @@ export function authRemedy(options: ServerOptions): string {
     : `Pass this server's key as apiKey: ${keyVariable} is not sent to another baseUrl.`;
 }
 
-/** The headers in `OPENAI_CUSTOM_HEADERS`, one `name: value` to a line. */
-export function envHeaders(): [name: string, value: string][] {
-  return (readEnv("OPENAI_CUSTOM_HEADERS") ?? "").split("\n").flatMap((line) => {
-    const colon = line.indexOf(":");
-    return colon < 0 ? [] : [[line.slice(0, colon).trim(), line.slice(colon + 1).trim()]];
-  });
-}
-
 export function secretsOf({ apiKey, baseUrl, client, headers, preset }: ServerOptions): (string | undefined)[] {
   const { keyVariable, addressVariable } = presetNamed(preset);
   const query = urlOf(baseUrl ?? (addressVariable && readEnv(addressVariable)))?.searchParams ?? [];
-  const named = [...Object.entries(headers ?? {}), ...envHeaders(), ...query]
-    .filter(([name]) => /auth|key|token|secret|cookie|sig/i.test(name))
-    .map(([, value]) => String(value).replace(/^(?:Bearer|Basic) /i, ""));
+  const named = secretsIn([...Object.entries(headers ?? {}), ...envHeaders("OPENAI_CUSTOM_HEADERS"), ...query]);
   return [apiKey, readEnv(keyVariable), typeof client?.apiKey === "string" ? client.apiKey : undefined, ...named];
 }

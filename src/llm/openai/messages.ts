@@ -1,5 +1,5 @@
 import { type AssistantMessage, type ChatMessage, type ContentPart, textOf } from "../../core/index.js";
-import { argumentsOf, callIdRule, callsIn, moveToolImages, NameMap, NO_REPLY } from "../remote/index.js";
+import { argumentsOf, callIds, moveToolImages, type NameMap, NO_REPLY } from "../remote/index.js";
 import { type Carried, carriedBy } from "./carried.js";
 import type { Dialect } from "./dialect.js";
 
@@ -22,10 +22,7 @@ export function toWireMessages(messages: readonly ChatMessage[], context: CallCo
   const { origin, names } = context;
   const carried = messages.flatMap((message) => (message.role === "assistant" ? [carriedBy(message, origin)] : []));
   const ownIds = new Set(carried.flatMap((each) => each.call_ids ?? []));
-  const ids = new NameMap(
-    callIdRule((id) => ownIds.has(id) || acceptsCallId(id, context.dialect)),
-    callsIn(messages).map((call) => call.id),
-  );
+  const ids = callIds(messages, (id) => ownIds.has(id) || acceptsCallId(id, context.dialect));
   const dialect = withEvidence(context.dialect, carried);
 
   return moveToolImages(messages).map((message) => {

@@ -1,8 +1,16 @@
 import { checkCount } from "../../core/index.js";
-import { type EmbedWire, RemoteEmbedder, type Vendor, VendorFailure } from "../remote/index.js";
+import {
+  defined,
+  type EmbedWire,
+  type Fields,
+  failureIn,
+  listOf,
+  RemoteEmbedder,
+  unreadable,
+  type Vendor,
+  VendorFailure,
+} from "../remote/index.js";
 import { isOpenAIHost } from "./endpoint.js";
-import { failureIn } from "./failure.js";
-import { defined, type Fields, listOf } from "./loose.js";
 import type { OpenAIEmbedderOptions } from "./options.js";
 import { send, wholeBody } from "./send.js";
 import { openaiVendor } from "./vendor.js";
@@ -44,7 +52,7 @@ function vectorsIn(body: Fields): unknown[] {
   const entries = listOf(body.data).map(({ index, embedding }, at) => ({ index: Number(index ?? at), embedding }));
   entries.sort((a, b) => a.index - b.index);
   if (entries.some(({ index }, at) => index !== at)) {
-    throw new VendorFailure({ kind: "unreadable", text: "its indexes do not say which text each vector is for" });
+    throw unreadable("its indexes do not say which text each vector is for");
   }
   return entries.map(({ embedding }) => (typeof embedding === "string" ? decodeFloats(embedding) : embedding));
 }

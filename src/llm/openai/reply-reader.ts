@@ -1,9 +1,18 @@
 import type { ChatCompletionChunk, FinishReason, Source } from "../../core/index.js";
-import { VendorFailure } from "../remote/index.js";
+import {
+  countOf,
+  type Fields,
+  failureIn,
+  fieldsOf,
+  filled,
+  listOf,
+  sourceOf,
+  stringOf,
+  unreadable,
+  VendorFailure,
+} from "../remote/index.js";
 import { CallReader } from "./call-reader.js";
 import { carry } from "./carried.js";
-import { failureIn } from "./failure.js";
-import { countOf, type Fields, fieldsOf, filled, listOf, stringOf } from "./loose.js";
 import type { CallContext } from "./messages.js";
 import { TextReader } from "./text-reader.js";
 import { readUsage } from "./usage.js";
@@ -38,7 +47,7 @@ export class ReplyReader {
     const choice = (whole ? choices[0] : choices.find((each) => !each.index)) ?? {};
     const error = event.error || choice.error || (event.object === "error" && event);
     if (error) throw new VendorFailure(failureIn(error));
-    if (whole && choices.length === 0) throw new VendorFailure({ kind: "unreadable", text: "it has no choices" });
+    if (whole && choices.length === 0) throw unreadable("it has no choices");
 
     this.#id ||= stringOf(event.id);
     this.#model ||= stringOf(event.model);
@@ -79,7 +88,7 @@ export class ReplyReader {
     const cited = listOf(annotations).map((annotation) => fieldsOf(annotation.url_citation));
     const listed: Fields[] = Array.isArray(citations) ? citations.map((url: unknown) => ({ url })) : [];
     for (const { url, title, content } of [...cited, ...listed]) {
-      const source = filled({ url: stringOf(url), title: stringOf(title), text: stringOf(content) });
+      const source = sourceOf({ url, title, text: content });
       if (source.url) this.#sources.set(JSON.stringify(source), source);
     }
   }

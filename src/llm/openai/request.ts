@@ -1,7 +1,7 @@
 import type { ChatMessage, ChatOptions } from "../../core/index.js";
-import { defined, type Fields } from "./loose.js";
+import { defined, type Fields, withInstruction } from "../remote/index.js";
 import { type CallContext, toWireMessages } from "./messages.js";
-import { askFormat, withInstruction } from "./response-format.js";
+import { askFormat } from "./response-format.js";
 import { toolFields } from "./tools.js";
 
 /** The body of a request. Nothing is sent that was not asked for: models differ in the settings that they refuse. */

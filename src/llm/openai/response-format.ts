@@ -1,7 +1,6 @@
 import { type ChatMessage, type ResponseFormat, textOf } from "../../core/index.js";
-import { inexpressible } from "../remote/index.js";
+import { inexpressible, looseSchema, outputName, strictSchema } from "../remote/index.js";
 import type { Dialect } from "./dialect.js";
-import { looseSchema, strictSchema } from "./schemas.js";
 
 interface AskedFormat {
   readonly format?: ResponseFormat;
@@ -34,18 +33,9 @@ export function askFormat(
   const strict = wanted ?? !obstacle;
   const json_schema = {
     ...format.json_schema,
-    name: name.replace(/[^\w-]/g, "_").slice(0, 64) || "output",
+    name: outputName(name),
     schema: strict ? closed : looseSchema(schema),
     strict,
   };
   return { format: { type: "json_schema", json_schema } };
-}
-
-/** Joins the first system message, since some chat templates take only one. */
-export function withInstruction(messages: readonly ChatMessage[], instruction?: string): readonly ChatMessage[] {
-  if (!instruction) return messages;
-  const [first, ...rest] = messages;
-  return first?.role === "system"
-    ? [{ role: "system", content: `${first.content}\n\n${instruction}` }, ...rest]
-    : [{ role: "system", content: instruction }, ...messages];
 }

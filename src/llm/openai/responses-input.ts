@@ -1,16 +1,12 @@
 import { type AssistantMessage, type ChatMessage, type ContentPart, textOf } from "../../core/index.js";
-import { argumentsOf, callIdRule, callsIn, type Failure, NameMap, NO_REPLY } from "../remote/index.js";
+import { argumentsOf, callIds, type Failure, type Fields, type NameMap, NO_REPLY } from "../remote/index.js";
 import { carriedBy } from "./carried.js";
-import type { Fields } from "./loose.js";
 import { type CallContext, wellFormed } from "./messages.js";
 import { restoreItems } from "./responses-items.js";
 
 /** A history as the items of a Responses request. */
 export function toInput(messages: readonly ChatMessage[], context: CallContext): Fields[] {
-  const ids = new NameMap(
-    callIdRule((id) => /^[\w-]{1,64}$/.test(id)),
-    callsIn(messages).map((call) => call.id),
-  );
+  const ids = callIds(messages, (id) => /^[\w-]{1,64}$/.test(id));
   return messages.flatMap((message): Fields[] => {
     if (message.role === "assistant") return assistantItems(message, ids, context);
     const content = toContent(wellFormed(message.content));

@@ -1,6 +1,6 @@
 import { hashOf, type JsonObject } from "../../core/index.js";
+import { countOf, defined, type Fields, listOf } from "../remote/index.js";
 import type { Carried } from "./carried.js";
-import { countOf, defined, type Fields, listOf } from "./loose.js";
 
 /** Between the messages of one response, and between the parts of its reasoning. */
 export const BREAK = "\n\n";

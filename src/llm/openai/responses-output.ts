@@ -1,5 +1,5 @@
 import type { FinishReason, Source, Usage } from "../../core/index.js";
-import { type Fields, fieldsOf, filled, listOf, stringOf } from "./loose.js";
+import { type Fields, fieldsOf, listOf, sourceOf, stringOf } from "../remote/index.js";
 import { awaitsAnswer, BREAK } from "./responses-items.js";
 import { readUsage } from "./usage.js";
 
@@ -33,9 +33,7 @@ export function sourcesIn(items: readonly Fields[]): Source[] {
     .flatMap((item) => listOf(item.content))
     .flatMap((part) => listOf(part.annotations))
     .filter(({ type }) => stringOf(type).endsWith("citation"))
-    .map(({ url, title, file_id, filename }) =>
-      filled({ url: stringOf(url), title: stringOf(title ?? filename), id: stringOf(file_id) }),
-    );
+    .map(({ url, title, file_id, filename }) => sourceOf({ url, title: title ?? filename, id: file_id }));
   return [...new Map(cited.map((source) => [JSON.stringify(source), source])).values()];
 }
 

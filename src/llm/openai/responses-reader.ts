@@ -1,9 +1,17 @@
 import type { ChatCompletionChunk, ChatOptions, MessageDelta } from "../../core/index.js";
-import { VendorFailure } from "../remote/index.js";
+import {
+  countOf,
+  type Fields,
+  failureIn,
+  fieldsOf,
+  filled,
+  listOf,
+  stringOf,
+  unreadable,
+  VendorFailure,
+} from "../remote/index.js";
 import { CallReader } from "./call-reader.js";
 import { carry } from "./carried.js";
-import { failureIn } from "./failure.js";
-import { countOf, type Fields, fieldsOf, filled, listOf, stringOf } from "./loose.js";
 import type { CallContext } from "./messages.js";
 import { BREAK, keepItems } from "./responses-items.js";
 import { type Channel, finishOf, sourcesIn, textsIn, usageOf } from "./responses-output.js";
@@ -90,9 +98,9 @@ export class ResponsesReader {
     const { error, status, output } = response;
     if (error || status === "failed") throw new VendorFailure(failureIn(error ?? "the response failed"));
     if (status === "queued" || status === "in_progress") {
-      throw new VendorFailure({ kind: "unreadable", text: "the response has not ended, as with background: true" });
+      throw unreadable("the response has not ended, as with background: true");
     }
-    if (whole && !Array.isArray(output)) throw new VendorFailure({ kind: "unreadable", text: "it has no output" });
+    if (whole && !Array.isArray(output)) throw unreadable("it has no output");
     this.#last = response;
     const streamed = new Map(Array.from(this.#slots.values(), (slot) => [slot.item.id, slot]));
     for (const [index, item] of listOf(output).entries()) {

@@ -1,7 +1,7 @@
 import { type ChatMessage, type ChatOptions, SpineError } from "../../core/index.js";
-import { defined, type Fields, fieldsOf } from "./loose.js";
+import { defined, type Fields, fieldsOf, withInstruction } from "../remote/index.js";
 import type { CallContext } from "./messages.js";
-import { askFormat, withInstruction } from "./response-format.js";
+import { askFormat } from "./response-format.js";
 import { toInput } from "./responses-input.js";
 import { toolFields } from "./tools.js";
 

@@ -1,7 +1,5 @@
 import { isObject, parseJson } from "../../core/index.js";
-import { VendorFailure } from "../remote/index.js";
-import { failureIn } from "./failure.js";
-import type { Fields } from "./loose.js";
+import { type Fields, failureIn, unreadable } from "../remote/index.js";
 import type { Resource, ServerOptions } from "./options.js";
 
 export interface Answer {
@@ -35,5 +33,5 @@ export function wholeBody(data: unknown, expected: string): Fields {
   if (isObject(body)) return body;
   // Broken JSON is not quoted: it may hold the model's answer.
   const found = typeof data === "string" && /^\s*\{/.test(data) ? "text that is not JSON" : failureIn(data).text;
-  throw new VendorFailure({ kind: "unreadable", text: `the body is not ${expected} but ${found || "empty"}` });
+  throw unreadable(`the body is not ${expected} but ${found || "empty"}`);
 }

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from "../../core/index.js";
+import { type Fields, listOf, stringOf } from "../remote/index.js";
 import type { Carried } from "./carried.js";
-import { type Fields, listOf, stringOf } from "./loose.js";
 import { type Split, ThinkTags } from "./think-tags.js";
 
 /** Tells the answer from the reasoning, wherever the server puts that, and keeps what must go back. */

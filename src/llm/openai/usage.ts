@@ -1,5 +1,5 @@
 import { addUsage, isObject, type Usage } from "../../core/index.js";
-import { countOf, fieldsOf } from "./loose.js";
+import { countOf, fieldsOf } from "../remote/index.js";
 
 export function readUsage(usage: unknown): Usage | undefined {
   if (!isObject(usage) || typeof (usage.prompt_tokens ?? usage.completion_tokens ?? usage.total_tokens) !== "number") {

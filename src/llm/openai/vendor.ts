@@ -1,8 +1,7 @@
 import { checkConfig } from "../../core/index.js";
-import type { Vendor } from "../remote/index.js";
+import { readApiError, type Vendor } from "../remote/index.js";
 import { makeClient } from "./client.js";
 import { authRemedy, hostOf, secretsOf } from "./endpoint.js";
-import { readFailure } from "./failure.js";
 import type { OpenAIClient, Resource, ServerOptions } from "./options.js";
 import { presetNamed } from "./presets.js";
 
@@ -33,7 +32,7 @@ export function openaiVendor<Wire>(options: ServerOptions, { owner, resource, wi
       const client = options.client ?? (await makeClient(options, owner));
       return wire(resourceOf(client), hostOf(client.baseURL));
     },
-    readFailure,
+    readFailure: (thrown) => readApiError(thrown),
     secrets: () => secretsOf(options),
   };
 }

@@ -1,14 +1,11 @@
 import type { ChatCompletion, ChatCompletionChunk, ChatMessage } from "../../core/index.js";
 import { ChunkJoiner } from "../completion.js";
-import { VendorFailure, type Wire, type WireOptions } from "../remote/index.js";
+import { fieldsOf, readApiError, toolNames, unreadable, type Wire, type WireOptions } from "../remote/index.js";
 import type { Api, Reader } from "./api.js";
 import { originOf } from "./carried.js";
 import { type Dialect, guessDialect, lessonIn } from "./dialect.js";
-import { readFailure } from "./failure.js";
-import { fieldsOf } from "./loose.js";
 import type { OpenAICompatProviderOptions, Resource } from "./options.js";
 import { type Answer, send, wholeBody } from "./send.js";
-import { toolNames } from "./tools.js";
 
 /** Either API through the SDK's plain `create`. Its stream accumulators fail on what compatible servers send. */
 export class OpenAIWire implements Wire {
@@ -55,7 +52,7 @@ export class OpenAIWire implements Wire {
         if (refused.size > 0) this.#dialect = dialect;
         return { ...answer, reader: this.#api.reader(context(), messages.length, options) };
       } catch (error) {
-        const failure = readFailure(error);
+        const failure = readApiError(error);
         const lesson = failure && lessonIn(failure);
         if (failure && this.#api.refusesCarried?.(failure)) thisOnce = { returnReasoning: "never" };
         else if (lesson) dialect = { ...dialect, ...lesson };
@@ -83,7 +80,7 @@ async function* readStream({ data, response }: Answer, reader: Reader): AsyncIte
     yield* reader.read(fieldsOf(event), false);
   }
   if (empty && response && !/event-stream/i.test(type)) {
-    throw new VendorFailure({ kind: "unreadable", text: "the body is not an event stream" });
+    throw unreadable("the body is not an event stream");
   }
   yield* reader.end();
 }

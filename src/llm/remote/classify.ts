@@ -8,6 +8,8 @@ export interface Failure {
   readonly headers?: { get(name: string): string | null | undefined };
   /** For a vendor that states its delay in the body. */
   readonly retryAfterMs?: number;
+  /** Set when the vendor's words show that waiting cannot help, whatever the status and the stated delay. */
+  readonly retryable?: false;
   /** Set when the fault is not one that the server reported. */
   readonly kind?: "connection" | "unreadable" | "unsent";
 }
@@ -21,6 +23,9 @@ export class VendorFailure extends Error {
     this.failure = failure;
   }
 }
+
+/** For a reply that is not in the form of its API. */
+export const unreadable = (text: string): VendorFailure => new VendorFailure({ kind: "unreadable", text });
 
 export type FailureCode =
   | "auth"
@@ -40,11 +45,12 @@ export interface Verdict {
 }
 
 const OVERFLOW =
-  /context_length_exceeded|maximum (?:context|prompt) length|exceeds? (?:the )?(?:available )?context (?:window|size|limit)|(?:prompt|input) (?:is )?too long|too.many.(?:prompt.)?tokens|maximum number of tokens allowed|input tokens exceeded|exceeded model token limit/i;
+  /context_length_exceeded|maximum (?:context|prompt) length|exceeds? (?:the )?(?:available )?context (?:window|size|limit)|(?:prompt|input) (?:is )?too long|too.many.(?:prompt.|input.)?tokens|maximum number of tokens allowed|input tokens exceeded|exceeded model token limit/i;
 const BAD_KEY = /api.key.(?:is.)?(?:not.valid|invalid|expired)|(?:invalid|incorrect).api.key|authentication_error/i;
 const NO_MODEL =
   /model_not_found|not_found_error|invalid.model\b|model identifier is invalid|not a valid model|model not exist/i;
-const NO_CREDIT = /insufficient.(?:quota|balance|credits)|credit balance is too low|billing_hard_limit/i;
+const NO_CREDIT =
+  /insufficient.(?:quota|balance|credits)|credit balance is too low|billing_hard_limit|spend_limit_reached|ServiceQuotaExceeded/i;
 const THROTTLED = /rate.?limit|throttl|resource_exhausted/i;
 
 /** The same cause gets the same code from every vendor, whichever status that vendor picked for it. */
@@ -55,7 +61,7 @@ export function classify(failure: Failure, midStream = false): Verdict {
   if (kind === "connection") return { code: midStream ? "stream_interrupted" : "unavailable", retryable: true };
 
   const said = `${code} ${failure.text}`;
-  const retryable = failure.headers?.get("x-should-retry") !== "false";
+  const retryable = failure.retryable ?? failure.headers?.get("x-should-retry") !== "false";
   if (status === 401) return { code: "auth", retryable: false };
   if (status === 402 || NO_CREDIT.test(said)) {
     return { code: "rate_limited", retryable: false, remedy: "Add credit to the account, or raise its quota." };
@@ -84,7 +90,8 @@ export function classify(failure: Failure, midStream = false): Verdict {
 }
 
 /** The delay that the server asked for. */
-export function retryAfterMs({ headers, retryAfterMs: stated }: Failure): number | undefined {
+export function retryAfterMs({ headers, retryAfterMs: stated, retryable }: Failure): number | undefined {
+  if (retryable === false) return undefined;
   const after = headers?.get("retry-after") || undefined;
   const delay = [
     stated,

@@ -7,3 +7,11 @@ export function readEnv(name: string): string | undefined {
     return undefined;
   }
 }
+
+/** The headers in a variable such as `OPENAI_CUSTOM_HEADERS`, one `name: value` to a line. */
+export function envHeaders(variable: string): [name: string, value: string][] {
+  return (readEnv(variable) ?? "").split("\n").flatMap((line) => {
+    const colon = line.indexOf(":");
+    return colon < 0 ? [] : [[line.slice(0, colon).trim(), line.slice(colon + 1).trim()]];
+  });
+}

@@ -50,3 +50,12 @@ export function moveToolImages(messages: readonly ChatMessage[]): ChatMessage[] 
   }
   return moved;
 }
+
+/** Joins the first system message, since some chat templates take only one. */
+export function withInstruction(messages: readonly ChatMessage[], instruction?: string): readonly ChatMessage[] {
+  if (!instruction) return messages;
+  const [first, ...rest] = messages;
+  return first?.role === "system"
+    ? [{ role: "system", content: `${first.content}\n\n${instruction}` }, ...rest]
+    : [{ role: "system", content: instruction }, ...messages];
+}

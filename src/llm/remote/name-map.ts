@@ -1,4 +1,5 @@
-import { hashOf } from "../../core/index.js";
+import { type ChatMessage, type ChatOptions, hashOf } from "../../core/index.js";
+import { callsIn } from "./history.js";
 
 /** What a vendor accepts as a tool's name or a call's id. */
 export interface NameRule {
@@ -51,4 +52,23 @@ export class NameMap {
   fromWire(name: string): string {
     return this.#fromWire.get(name) ?? name;
   }
+}
+
+/** The name of an output schema. It never comes back, so it needs no map. */
+export const outputName = (name: string): string => name.replace(/[^\w-]/g, "_").slice(0, 64) || "output";
+
+/** Covers past calls too: a history may name tools that are no longer offered. */
+export function toolNames(
+  messages: readonly ChatMessage[],
+  { tools = [] }: ChatOptions,
+  pattern = /^[\w-]+$/,
+  maxLength = 64,
+): NameMap {
+  const names = [...tools, ...callsIn(messages)].map((each) => each.function.name);
+  return new NameMap(toolNameRule(pattern, maxLength), names);
+}
+
+export function callIds(messages: readonly ChatMessage[], accepts: (id: string) => boolean): NameMap {
+  const ids = callsIn(messages).map((call) => call.id);
+  return new NameMap(callIdRule(accepts), ids);
 }

@@ -6,6 +6,13 @@ const KEY_SHAPED = /\bsk-[\w-]{16,}|\bBearer [\w.~+/=-]{16,}|\b[\w-]{1,64}\*{4,}
 
 export type Redact = (text: string) => string;
 
+/** The values of those headers or query parameters whose names suggest a secret. */
+export function secretsIn(pairs: readonly (readonly [name: string, value: unknown])[]): string[] {
+  return pairs
+    .filter(([name]) => /auth|key|token|secret|cookie|sig/i.test(name))
+    .map(([, value]) => String(value ?? "").replace(/^(?:Bearer|Basic) /i, ""));
+}
+
 export function redactor(secrets: readonly (string | undefined)[]): Redact {
   const forms = secrets
     .flatMap((secret) => (secret?.trim() ? [secret.trim()] : []))

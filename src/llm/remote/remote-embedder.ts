@@ -1,6 +1,6 @@
 import { checkCount, throwIfAborted } from "../../core/index.js";
 import { checkTexts, type Embedder, type EmbedOptions } from "../embedder.js";
-import { VendorFailure } from "./classify.js";
+import { unreadable } from "./classify.js";
 import { Connection } from "./connection.js";
 import type { RemoteProviderOptions } from "./options.js";
 import type { Vendor } from "./vendor.js";
@@ -71,7 +71,6 @@ function* batches(texts: readonly string[], { texts: most, characters = Number.P
 }
 
 function checkVectors(reply: unknown, count: number, dimensions: number | undefined): number[][] {
-  const unreadable = (text: string) => new VendorFailure({ kind: "unreadable", text });
   const isVector = (each: unknown) => Array.isArray(each) && each.length > 0 && each.every(Number.isFinite);
   if (!Array.isArray(reply) || !reply.every(isVector)) throw unreadable("it holds no list of vectors");
   const vectors = reply as number[][];

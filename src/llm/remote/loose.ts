@@ -1,6 +1,6 @@
 import { isObject, type MessageDelta, type Source } from "../../core/index.js";
 
-/** Compatible servers leave out, null or retype nearly every field, so a reply is read through these. */
+/** Servers leave out, null or retype nearly every field, so a reply is read through these. */
 export type Fields = Readonly<Record<string, unknown>>;
 
 export const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
@@ -15,3 +15,7 @@ export function filled<Value extends MessageDelta | Source>(fields: Value): Part
 
 export const defined = (fields: Fields): Fields =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+
+/** A source with only those of its fields that are text. */
+export const sourceOf = (fields: Fields): Source =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => stringOf(value)));

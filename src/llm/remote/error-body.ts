@@ -1,12 +1,15 @@
 import { isObject, messageOf } from "../../core/index.js";
-import type { Failure } from "../remote/index.js";
+import type { Failure } from "./classify.js";
 import { fieldsOf, stringOf } from "./loose.js";
 
-/** Reads the SDK's `APIError` by its shape, since a client that the user made may come from another copy. */
-export function readFailure(thrown: unknown): Failure | undefined {
+/**
+ * The `APIError` that OpenAI's and Anthropic's SDKs both throw. It is read by its shape, since a client that the user
+ * made may come from another copy.
+ */
+export function readApiError(thrown: unknown, readBody = failureIn): Failure | undefined {
   const { status, error, headers } = fieldsOf(thrown);
   if (typeof status !== "number" && !error) return undefined;
-  const inBody = failureIn(error ?? messageOf(thrown).replace(/^\d{3} /, ""));
+  const inBody = readBody(error ?? messageOf(thrown).replace(/^\d{3} /, ""));
   return {
     ...inBody,
     status: typeof status === "number" ? status : inBody.status,
@@ -22,18 +25,19 @@ export function failureIn(body: unknown): Failure {
   // Gemini's endpoint puts its error in an array.
   const outer: unknown = Array.isArray(body) ? body[0] : body;
   const error = isObject(outer) && isObject(outer.error) ? outer.error : outer;
-  if (!isObject(error)) return { text: textIn(error) };
+  if (!isObject(error)) return { text: describeBody(error) };
   // OpenRouter keeps the upstream vendor's words apart from its own.
   const words = [error.message ?? error.detail ?? error.error ?? error, fieldsOf(error.metadata).raw];
   const implied = BAD_INPUT.test(stringOf(error.code)) ? 400 : undefined;
   return {
     status: [error.status_code, error.code, implied].map(Number).find((status) => status >= 400 && status < 600),
     code: [error.code, error.type].map(stringOf).find((code) => /\D/.test(code)),
-    text: words.filter(Boolean).map(textIn).join(": "),
+    text: words.filter(Boolean).map(describeBody).join(": "),
   };
 }
 
-function textIn(value: unknown): string {
+/** A body as the text of an error. Of a page, only the title says anything. */
+export function describeBody(value: unknown): string {
   const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
   if (!/^\s*<(?:!doctype|html|head|body)/i.test(text)) return text;
   const title = /<title>([^<]*)/i.exec(text)?.[1]?.trim();

@@ -1,5 +1,5 @@
 import { isObject, type JsonSchema } from "../../core/index.js";
-import { mapSchema, objectRoot } from "../remote/index.js";
+import { mapSchema, objectRoot } from "./schema.js";
 
 const STRICT_KEYWORDS = [
   ...["type", "title", "description", "enum", "const", "anyOf", "$ref", "$defs", "definitions"],
@@ -20,7 +20,8 @@ const withItems = (schema: JsonSchema) =>
     ? { ...schema, items: {} }
     : schema;
 
-export function toolParameters(tool: string, schema: JsonSchema = {}): JsonSchema {
+/** A tool's parameters as OpenAI takes them outside strict mode. */
+export function looseParameters(tool: string, schema: JsonSchema = {}): JsonSchema {
   const parameters = fitted.get(schema) ?? mapSchema(objectRoot(schema, `the tool "${tool}"`), withItems);
   fitted.set(schema, parameters);
   return parameters;
@@ -31,7 +32,7 @@ export function looseSchema({ $schema: _dialect, ...schema }: JsonSchema): JsonS
 }
 
 /**
- * The schema as strict mode takes it, or the first thing in it that strict mode cannot say. Objects are closed: an
+ * The schema as OpenAI's strict mode takes it, or the first thing in it that strict mode cannot say. Objects are closed: an
  * answer with no further properties also fits the original. Optional ones are not made nullable, for that would not.
  */
 export function strictSchema({ $schema: _dialect, ...root }: JsonSchema) {
