@@ -88,7 +88,7 @@ test("citations of a text and documents are sources", async () => {
 test.each([
   [{ finishReason: { unified: "content-filter", raw: "SAFETY" } }, "content_filter", "SAFETY"],
   [{ finishReason: { unified: "error", raw: "MALFORMED_FUNCTION_CALL" } }, "other", "MALFORMED_FUNCTION_CALL"],
-  [{ finishReason: "unknown" }, "other", "unknown"],
+  [{ finishReason: "unknown", content: [{ type: "text", text: "Hi" }] }, "other", "unknown"],
   [{ content: [{ type: "tool-approval-request" }] }, "other", "tool-approval-request"],
 ])("%j is %s", async (result, finish_reason, raw_finish_reason) => {
   expect((await giving(result).provider.chat(HELLO)).choices[0]).toMatchObject({ finish_reason, raw_finish_reason });

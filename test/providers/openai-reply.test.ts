@@ -70,8 +70,17 @@ describe("inline think tags", () => {
     [" Use <think>x</think>", " Use <think>x</think>", undefined],
   ])("%j reads the same whole and letter by letter", async (text, content, reasoning) => {
     const expected = { role: "assistant", content, reasoning };
-    expect((await read(completion({ content: text }))).message).toEqual(expected);
-    expect((await read(streamOf(Array.from(text, (letter) => ({ content: letter }))))).message).toEqual(expected);
+    expect((await read(completion({ content: text }, "length"))).message).toEqual(expected);
+    expect(
+      (
+        await read(
+          streamOf(
+            Array.from(text, (letter) => ({ content: letter })),
+            "length",
+          ),
+        )
+      ).message,
+    ).toEqual(expected);
   });
 });
 
@@ -80,7 +89,7 @@ describe("finish reasons", () => {
     ["end_turn", "stop"],
     ["model_length", "length"],
     ["content_filter", "content_filter"],
-    ["insufficient_system_resource", "other"],
+    ["something_new", "other"],
   ])("%s is %s, and is kept", async (raw, mapped) => {
     expect(await read(completion({ content: "x" }, raw))).toMatchObject({
       finish_reason: mapped,

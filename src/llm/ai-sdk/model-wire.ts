@@ -1,6 +1,5 @@
 import type { ChatCompletionChunk } from "../../core/index.js";
-import { ChunkJoiner } from "../completion.js";
-import { type Fields, fieldsOf, toolNames, unreadable, type Wire } from "../remote/index.js";
+import { type Fields, fieldsOf, joinChunks, toolNames, unreadable, type Wire } from "../remote/index.js";
 import { TOOL_NAME, toCallOptions } from "./call-options.js";
 import type { AiSdkModel } from "./options.js";
 import { ReplyReader } from "./reply-reader.js";
@@ -12,9 +11,7 @@ export function modelWire(model: AiSdkModel): Wire {
       const names = toolNames(messages, options, TOOL_NAME);
       const result = fieldsOf(await model.doGenerate(toCallOptions(messages, options, model, names) as never));
       if (!Array.isArray(result.content)) throw unreadable("it has no content");
-      const joiner = new ChunkJoiner();
-      for (const chunk of new ReplyReader(model, names).readWhole(result)) joiner.add(chunk);
-      return joiner.finish(model.provider);
+      return joinChunks(new ReplyReader(model, names).readWhole(result), model.provider);
     },
 
     async stream(messages, options) {
@@ -32,8 +29,10 @@ async function* readStream({ stream, response }: Fields, reply: ReplyReader): As
     if (/html/i.test(String(fieldsOf(fieldsOf(response).headers)["content-type"]))) {
       throw unreadable("the body is not an event stream but an HTML page");
     }
-    for (let next = await parts.read(); !next.done; next = await parts.read()) yield* reply.read(fieldsOf(next.value));
-    yield* reply.end(true);
+    for (let next = await parts.read(); !next.done; next = await parts.read()) {
+      yield* reply.read(fieldsOf(next.value));
+      yield* reply.end(true);
+    }
   } finally {
     parts.cancel().catch(() => {});
   }

@@ -5,9 +5,9 @@ import {
   isObject,
   parseJson,
 } from "../../core/index.js";
-import { ChunkJoiner } from "../completion.js";
 import {
   failureIn,
+  joinChunks,
   LONGEST_MS,
   toolNames,
   unreadable,
@@ -37,9 +37,7 @@ export class MessagesWire implements Wire {
   }
 
   async chat(messages: readonly ChatMessage[], options: WireOptions): Promise<ChatCompletion> {
-    const joiner = new ChunkJoiner();
-    for await (const chunk of await this.#open(messages, options, false)) joiner.add(chunk);
-    return joiner.finish("anthropic");
+    return joinChunks(await this.#open(messages, options, false), "anthropic");
   }
 
   stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>> {
@@ -55,8 +53,14 @@ export class MessagesWire implements Wire {
 
     async function* chunks(first: Answer): AsyncIterable<ChatCompletionChunk> {
       for (let answer = first, left = maxContinuations; ; left--) {
-        for await (const event of stream ? eventsIn(answer) : [asEvent(answer.data)]) yield* reader.read(event);
-        if (reader.stopReason !== "pause_turn" || left === 0) return yield* reader.end();
+        const goesOn = () => reader.stopReason === "pause_turn" && left > 0;
+        for await (const event of stream ? eventsIn(answer) : [asEvent(answer.data)]) {
+          yield* reader.read(event);
+          if (!goesOn()) yield* reader.end();
+          // A pause is no finish, so nothing else would stop the wait for a body that stays open.
+          else if (event.type === "message_stop") break;
+        }
+        if (!goesOn()) return;
         reader.nextRequest();
         answer = await send(continuing(request, reader.blocks, reader.container));
       }

@@ -1,7 +1,6 @@
 import type { ConverseStreamOutput } from "@aws-sdk/client-bedrock-runtime";
 import type { ChatCompletion, ChatCompletionChunk, ChatMessage } from "../../core/index.js";
-import { ChunkJoiner } from "../completion.js";
-import { toolNames, type Wire, type WireOptions } from "../remote/index.js";
+import { joinChunks, toolNames, type Wire, type WireOptions } from "../remote/index.js";
 import { type Abilities, guessAbilities, lessonIn, makerOf } from "./abilities.js";
 import { readFailure, wasAccepted } from "./failure.js";
 import type { BedrockConverseProviderOptions } from "./options.js";
@@ -28,9 +27,7 @@ export class ConverseWire implements Wire {
   }
 
   async chat(messages: readonly ChatMessage[], options: WireOptions): Promise<ChatCompletion> {
-    const joiner = new ChunkJoiner();
-    for await (const chunk of await this.#ask(messages, options, false)) joiner.add(chunk);
-    return joiner.finish("bedrock");
+    return joinChunks(await this.#ask(messages, options, false), "bedrock");
   }
 
   stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>> {
@@ -79,8 +76,10 @@ export class ConverseWire implements Wire {
 }
 
 async function* readEvents(events: Events, reader: ReplyReader): AsyncIterable<ChatCompletionChunk> {
-  for await (const event of events) yield* reader.read(event);
-  yield* reader.end();
+  for await (const event of events) {
+    yield* reader.read(event);
+    yield* reader.end();
+  }
 }
 
 function failing(error: unknown): AsyncIterable<never> {

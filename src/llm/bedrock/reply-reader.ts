@@ -71,7 +71,7 @@ export class ReplyReader {
     if (delta) yield this.#chunk({ index: 0, delta, finish_reason: null });
   }
 
-  /** The finish chunk, if the model finished. It is held until now because usage comes after the stop. */
+  /** The finish chunk as it stands, if the model has finished. Usage comes in an event after the stop. */
   *end(): Iterable<ChatCompletionChunk> {
     if (this.#stop === undefined) return;
     const content = this.#json?.end();

@@ -10,14 +10,16 @@ import { unreadable } from "../remote/index.js";
 
 /** A whole reply as the events that would have streamed it. */
 export function* eventsOf({ output, stopReason, usage, metrics }: ConverseResponse): Iterable<ConverseStreamOutput> {
-  if (!stopReason && !output?.message) throw unreadable("it holds no message");
+  // Only a reply that was filtered or cut may lack one.
+  if (!output?.message && (!stopReason || stopReason === "end_turn")) throw unreadable("it holds no message");
   for (const [contentBlockIndex, block] of (output?.message?.content ?? []).entries()) {
     const start = startOf(block);
     if (start) yield { contentBlockStart: { contentBlockIndex, start } };
     for (const delta of deltasOf(block)) yield { contentBlockDelta: { contentBlockIndex, delta } };
   }
-  yield { messageStop: { stopReason } };
+  // Usage first, so that the finish is given once.
   yield { metadata: { usage, metrics } };
+  yield { messageStop: { stopReason } };
 }
 
 function startOf({ toolUse, toolResult }: ContentBlock): ContentBlockStart | undefined {

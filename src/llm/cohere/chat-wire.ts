@@ -1,6 +1,5 @@
 import type { ChatCompletionChunk } from "../../core/index.js";
-import { ChunkJoiner } from "../completion.js";
-import { fieldsOf, toolNames, unreadable, type Wire } from "../remote/index.js";
+import { fieldsOf, joinChunks, toolNames, unreadable, type Wire } from "../remote/index.js";
 import { wrongBody } from "./failure.js";
 import type { CohereClient } from "./options.js";
 import { ReplyReader } from "./reply-reader.js";
@@ -18,10 +17,10 @@ export function chatWire(client: CohereClient, model: string, requestOptions: Re
       const names = toolNames(messages, options, TOOL_NAME);
       const request = toRequest(messages, options, model, names);
       const reply = fieldsOf(await client.chat(request as never, requestOptions(options.signal)));
-      if (!reply.finishReason) throw wrongBody(reply, "a chat reply");
-      const joiner = new ChunkJoiner();
-      for (const chunk of new ReplyReader(model, names).readWhole(reply)) joiner.add(chunk);
-      return joiner.finish("cohere");
+      // Only a reply that failed or was cut may lack a message.
+      if (!reply.finishReason || (reply.finishReason === "COMPLETE" && !reply.message))
+        throw wrongBody(reply, "a chat reply");
+      return joinChunks(new ReplyReader(model, names).readWhole(reply), "cohere");
     },
 
     async stream(messages, options) {

@@ -1,6 +1,5 @@
 import type { ChatCompletion, ChatCompletionChunk, ChatMessage } from "../../core/index.js";
-import { ChunkJoiner } from "../completion.js";
-import { fieldsOf, VendorFailure, type Wire, type WireOptions } from "../remote/index.js";
+import { fieldsOf, joinChunks, VendorFailure, type Wire, type WireOptions } from "../remote/index.js";
 import { ReplyReader } from "./reply-reader.js";
 import { toRequest } from "./request.js";
 import { type Target, targetOf } from "./target.js";
@@ -21,9 +20,7 @@ export class GenerateWire implements Wire {
   async chat(messages: readonly ChatMessage[], options: WireOptions): Promise<ChatCompletion> {
     const { models } = this.#transport;
     const { reply, reader } = await this.#send(messages, options, (request) => models.generateContent(request));
-    const joiner = new ChunkJoiner();
-    for (const chunk of [...reader.read(fieldsOf(reply), true), ...reader.end()]) joiner.add(chunk);
-    return joiner.finish("gemini");
+    return joinChunks([...reader.read(fieldsOf(reply), true), ...reader.end()], "gemini");
   }
 
   async stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>> {
@@ -56,6 +53,8 @@ export class GenerateWire implements Wire {
 }
 
 async function* readStream(events: AsyncIterable<unknown>, reader: ReplyReader): AsyncIterable<ChatCompletionChunk> {
-  for await (const event of events) yield* reader.read(fieldsOf(event), false);
-  yield* reader.end();
+  for await (const event of events) {
+    yield* reader.read(fieldsOf(event), false);
+    yield* reader.end();
+  }
 }

@@ -35,6 +35,13 @@ export class Layout {
     this.#pieces.push(signature ? { ...piece, signature } : piece);
   }
 
+  copy(): Layout {
+    const copy = new Layout();
+    for (const piece of this.#pieces) copy.#pieces.push({ ...piece });
+    Object.assign(copy.#written, this.#written);
+    return copy;
+  }
+
   /** Nothing, when the message alone says all that must go back. */
   toData(vertex: boolean): JsonObject | undefined {
     const parts = this.#pieces;

@@ -71,12 +71,13 @@ export class ReplyReader {
     }
   }
 
-  /** The finish chunk, if Gemini finished. It is held until now because usage and sources may follow the reason. */
+  /** The finish chunk as it stands, if Gemini has finished. Usage and sources may still follow the reason. */
   *end(): Iterable<ChatCompletionChunk> {
     if (!this.#finish) return;
     const content = this.#unfencer.end();
-    this.#layout.addText("text", content, "");
-    const data = this.#layout.toData(this.#context.target.vertex);
+    const layout = this.#layout.copy();
+    layout.addText("text", content, "");
+    const data = layout.toData(this.#context.target.vertex);
     const delta = {
       ...(content && { content }),
       ...(this.#sources.size > 0 && { sources: [...this.#sources.values()] }),

@@ -11,6 +11,7 @@ import { toResponsesRequest } from "./responses-request.js";
 /** Turns one reply into chunks. It is given either each event of a stream or, once, the `whole` body. */
 export interface Reader {
   read(event: Fields, whole: boolean): Iterable<ChatCompletionChunk>;
+  /** The finish chunk as it stands, once the server has finished. It may be asked for after every event. */
   end(): Iterable<ChatCompletionChunk>;
 }
 

@@ -1,4 +1,4 @@
-import type { ChatCompletionChunk, FinishReason, Source } from "../../core/index.js";
+import { type ChatCompletionChunk, type FinishReason, isObject, type Source } from "../../core/index.js";
 import {
   countOf,
   type Fields,
@@ -8,6 +8,7 @@ import {
   listOf,
   sourceOf,
   stringOf,
+  unanswered,
   unreadable,
   VendorFailure,
 } from "../remote/index.js";
@@ -30,6 +31,7 @@ export class ReplyReader {
   #id = "";
   #model = "";
   #created = 0;
+  #hasMessage = false;
   /** Empty for a whole completion that gave no reason. */
   #finish: string | undefined;
 
@@ -56,7 +58,9 @@ export class ReplyReader {
     // A gateway may close with a "stop" of its own, which must not hide that the answer was cut.
     if ((finish || whole) && ["stop", "tool_calls"].includes(finishReason(this.#finish ?? ""))) this.#finish = finish;
 
-    const given = fieldsOf(whole ? choice.message : choice.delta);
+    const message = whole ? choice.message : choice.delta;
+    this.#hasMessage ||= isObject(message);
+    const given = fieldsOf(message);
     this.#noteSources(given.annotations, event.citations);
     const seed = `${this.#id} ${this.#turn}`;
     const calls = listOf(given.tool_calls).flatMap((piece) => this.#calls.read(piece, whole, seed));
@@ -67,13 +71,18 @@ export class ReplyReader {
     yield { ...this.#chunk(carries ? [{ index: 0, delta, finish_reason: null }] : []), ...(usage && { usage }) };
   }
 
-  /** The finish chunk, if the server finished. It is held until now because servers go on sending after theirs. */
+  /** The finish chunk, if the server finished. */
   *end(): Iterable<ChatCompletionChunk> {
     if (this.#finish === undefined) return;
     const data = carry(this.#context.origin, { ...this.#text.carried, ...this.#calls.carried() });
     const rest = filled({ ...this.#text.end(), sources: [...this.#sources.values()] });
     const delta = { ...rest, ...(data && { provider_data: data }) };
     const mapped = finishReason(this.#finish);
+    if (mapped === "stop" && this.#calls.count === 0) {
+      // Only a filtered or a failed choice may lack one.
+      if (!this.#hasMessage) throw unreadable("its choice has no message");
+      if (this.#text.thinking) throw unanswered("the model stopped inside <think>, before any answer");
+    }
     const finish_reason = mapped === "stop" && this.#calls.count > 0 ? "tool_calls" : mapped;
     yield this.#chunk([{ index: 0, delta, finish_reason, ...(this.#finish && { raw_finish_reason: this.#finish }) }]);
   }

@@ -7,6 +7,7 @@ import {
   filled,
   listOf,
   stringOf,
+  unanswered,
   unreadable,
   VendorFailure,
 } from "../remote/index.js";
@@ -101,6 +102,7 @@ export class ResponsesReader {
       throw unreadable("the response has not ended, as with background: true");
     }
     if (whole && !Array.isArray(output)) throw unreadable("it has no output");
+    if (!status && listOf(output).length === 0) throw unanswered("it has no output and no status");
     this.#last = response;
     const streamed = new Map(Array.from(this.#slots.values(), (slot) => [slot.item.id, slot]));
     for (const [index, item] of listOf(output).entries()) {

@@ -12,6 +12,11 @@ export class TextReader {
     this.#tags = thinkTags ? new ThinkTags() : undefined;
   }
 
+  /** Whether a `<think>` block is still open. */
+  get thinking(): boolean {
+    return this.#tags?.open ?? false;
+  }
+
   read(delta: Fields, whole: boolean): Split {
     const parts = listOf(delta.content);
     const details = listOf(delta.reasoning_details);

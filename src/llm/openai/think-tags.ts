@@ -12,6 +12,10 @@ export class ThinkTags {
   /** Text that may yet turn out to be a tag. */
   #held = "";
 
+  get open(): boolean {
+    return this.#state === "inside";
+  }
+
   add(piece: string): Split {
     let text = this.#held + piece;
     let reasoning = "";

@@ -1,6 +1,13 @@
 import type { ChatCompletion, ChatCompletionChunk, ChatMessage } from "../../core/index.js";
-import { ChunkJoiner } from "../completion.js";
-import { fieldsOf, readApiError, toolNames, unreadable, type Wire, type WireOptions } from "../remote/index.js";
+import {
+  fieldsOf,
+  joinChunks,
+  readApiError,
+  toolNames,
+  unreadable,
+  type Wire,
+  type WireOptions,
+} from "../remote/index.js";
 import type { Api, Reader } from "./api.js";
 import { originOf } from "./carried.js";
 import { type Dialect, guessDialect, lessonIn } from "./dialect.js";
@@ -25,9 +32,7 @@ export class OpenAIWire implements Wire {
 
   async chat(messages: readonly ChatMessage[], options: WireOptions): Promise<ChatCompletion> {
     const { data, reader } = await this.#send(messages, options, false);
-    const joiner = new ChunkJoiner();
-    for (const chunk of readWhole(data, reader)) joiner.add(chunk);
-    return joiner.finish(this.#options.preset ?? "openai");
+    return joinChunks(readWhole(data, reader), this.#options.preset ?? "openai");
   }
 
   async stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>> {
@@ -78,9 +83,9 @@ async function* readStream({ data, response }: Answer, reader: Reader): AsyncIte
   for await (const event of data as AsyncIterable<unknown>) {
     empty = false;
     yield* reader.read(fieldsOf(event), false);
+    yield* reader.end();
   }
   if (empty && response && !/event-stream/i.test(type)) {
     throw unreadable("the body is not an event stream");
   }
-  yield* reader.end();
 }

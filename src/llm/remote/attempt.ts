@@ -24,14 +24,14 @@ export class Attempt {
   }
 
   /** Waits for the server, one wait at a time. Time that the reader spends between waits does not count. */
-  async wait<T>(work: () => Promise<T>): Promise<T> {
+  async wait<T>(work: () => Promise<T>, limitMs = LONGEST_MS): Promise<T> {
     if (this.#scope.reason) throw this.#scope.reason;
     let timer: ReturnType<typeof setTimeout> | undefined;
     try {
       return await new Promise<T>((resolve, reject) => {
         const text = `nothing came within timeoutMs (${this.#timeoutMs})`;
         const timeOut = () => reject(new VendorFailure({ kind: "connection", text }));
-        timer = setTimeout(timeOut, Math.min(this.#timeoutMs, LONGEST_MS));
+        timer = setTimeout(timeOut, Math.min(this.#timeoutMs, limitMs, LONGEST_MS));
         this.#interrupt = reject;
         work().then(resolve, reject);
       });

@@ -11,6 +11,9 @@ test.each([
   [400, "Input is too long for requested model.", "context_overflow", false],
   [400, "too many tokens: size limit exceeded", "context_overflow", false],
   [400, "too_many_prompt_tokens", "context_overflow", false],
+  [400, "Too many input tokens. Max input tokens: 8192", "context_overflow", false],
+  [400, "ServiceQuotaExceededException", "rate_limited", false],
+  [429, "Over the limit (spend_limit_reached)", "rate_limited", false],
   [429, "Too many tokens, please wait before trying again.", "rate_limited", true],
   [413, "Request too large for model m", "rate_limited", false],
   [402, "Pay first", "rate_limited", false],
@@ -26,6 +29,11 @@ test.each([
 test("a server may say that a retry is no use", () => {
   const headers = new Headers({ "x-should-retry": "false" });
   expect(classify({ status: 500, text: "", headers })).toEqual({ code: "unavailable", retryable: false });
+});
+
+test("a failure that waiting cannot clear is not retried, and states no delay", () => {
+  const failure = { status: 429, text: "", retryAfterMs: 5, retryable: false } as const;
+  expect([classify(failure).retryable, retryAfterMs(failure)]).toEqual([false, undefined]);
 });
 
 test.each([

@@ -11,7 +11,7 @@ export interface Failure {
   /** Set when the vendor's words show that waiting cannot help, whatever the status and the stated delay. */
   readonly retryable?: false;
   /** Set when the fault is not one that the server reported. */
-  readonly kind?: "connection" | "unreadable" | "unsent";
+  readonly kind?: "connection" | "unanswered" | "unreadable" | "unsent";
 }
 
 /** Thrown by a wire for a fault that the SDK let through, so that it is classified and redacted like any other. */
@@ -57,6 +57,13 @@ const THROTTLED = /rate.?limit|throttl|resource_exhausted/i;
 export function classify(failure: Failure, midStream = false): Verdict {
   const { status, kind, code = "" } = failure;
   if (kind === "unreadable") return { code: "bad_response", retryable: false };
+  if (kind === "unanswered") {
+    return {
+      code: "bad_response",
+      retryable: true,
+      remedy: "Try again. If it lasts, check stop, or change the model.",
+    };
+  }
   if (kind === "unsent") return { code: "invalid_request", retryable: false };
   if (kind === "connection") return { code: midStream ? "stream_interrupted" : "unavailable", retryable: true };
 

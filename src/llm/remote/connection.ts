@@ -1,4 +1,4 @@
-import { checkCount } from "../../core/index.js";
+import { checkCount, type SpineError } from "../../core/index.js";
 import { type RetryOptions, withRetries } from "../retry.js";
 import { Attempt } from "./attempt.js";
 import { checkOptions, type RemoteProviderOptions } from "./options.js";
@@ -58,7 +58,7 @@ export class Connection<Wire> {
     return this.#wire;
   }
 
-  error(thrown: unknown, midStream: boolean): Error {
+  error(thrown: unknown, midStream: boolean): SpineError {
     return providerError(this.#vendor, this.#model, thrown, midStream);
   }
 }

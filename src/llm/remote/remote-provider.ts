@@ -1,8 +1,9 @@
 import type { ChatCompletion, ChatCompletionChunk, ChatMessage, ChatOptions, LlmProvider } from "../../core/index.js";
 import { withRetries } from "../retry.js";
-import { VendorFailure } from "./classify.js";
 import { Connection } from "./connection.js";
+import { checkFinish } from "./finish.js";
 import type { RemoteProviderOptions } from "./options.js";
+import { StreamEnding } from "./stream-ending.js";
 import type { Vendor, Wire } from "./vendor.js";
 
 /** What every vendor's adapter shares, so that they all retry, stop and fail alike. */
@@ -20,7 +21,11 @@ export abstract class RemoteProvider implements LlmProvider {
   }
 
   async chat(messages: readonly ChatMessage[], options: ChatOptions = {}): Promise<ChatCompletion> {
-    return this.#connection.request((wire, signal) => wire.chat(messages, { ...options, signal }), options);
+    return this.#connection.request(async (wire, signal) => {
+      const completion = await wire.chat(messages, { ...options, signal });
+      checkFinish(completion);
+      return completion;
+    }, options);
   }
 
   async *stream(messages: readonly ChatMessage[], options: ChatOptions = {}): AsyncIterable<ChatCompletionChunk> {
@@ -43,20 +48,26 @@ export abstract class RemoteProvider implements LlmProvider {
   ): AsyncGenerator<ChatCompletionChunk, void> {
     const attempt = this.#connection.attempt(options.signal);
     let chunks: AsyncIterator<ChatCompletionChunk> | undefined;
-    let finished = false;
+    const ending = new StreamEnding(this.name);
+    const unlessSettled = (thrown: unknown) => {
+      // An error that the server reported, or an abort, counts even after the finish.
+      if (ending.settled && this.#connection.error(thrown, true).code === "stream_interrupted") return undefined;
+      throw thrown;
+    };
     try {
       const wire = await attempt.wait(() => this.#connection.wire());
       const opened = await attempt.wait(() => wire.stream(messages, { ...options, signal: attempt.signal }));
       const source = opened[Symbol.asyncIterator]();
       chunks = source;
       while (true) {
-        const next = await attempt.wait(() => source.next());
-        if (next.done) break;
-        finished ||= Boolean(next.value.choices[0]?.finish_reason);
-        yield next.value;
+        const next = await attempt.wait(() => source.next(), ending.patienceMs).catch(unlessSettled);
+        if (!next || next.done) break;
+        if (ending.add(next.value)) yield next.value;
       }
-      if (!finished) throw new VendorFailure({ kind: "connection", text: "it ended before the answer did" });
+      yield ending.finish();
     } catch (error) {
+      const spent = ending.spent();
+      if (spent) yield spent;
       throw this.#connection.error(error, chunks !== undefined);
     } finally {
       attempt.close();

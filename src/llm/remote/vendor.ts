@@ -13,6 +13,9 @@ export interface Wire {
   /**
    * Resolves once the server has accepted the request. Leave out chunks that carry nothing, since a direct call is
    * retried only until its first. A stream with no `finish_reason` in it fails as `stream_interrupted`.
+   *
+   * Give the finish chunk as soon as the server has finished, and again, whole, whenever a later event may have changed
+   * it. Only the last reaches the reader.
    */
   stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>>;
 }
