@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fitClaudeSchema } from "../../src/llm/anthropic/index.js";
+import { fitClaudeSchema } from "../../src/llm/anthropic/schema.js";
 import { schemaFaults } from "../support/anthropic-rules.js";
 
 const string = { type: "string" };

@@ -1,7 +1,6 @@
 import { checkConfig, type LlmProvider } from "../../core/index.js";
 import { fieldsOf, RemoteProvider } from "../remote/index.js";
 import { readFailure, secretsOf } from "./failure.js";
-import { modelWire } from "./model-wire.js";
 import type { AiSdkModel, AiSdkOptions } from "./options.js";
 
 class AiSdkProvider extends RemoteProvider {}
@@ -24,7 +23,7 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Requir
     name,
     owner: "fromAiSdk()",
     authRemedy: "Check the key that the model was made with.",
-    connect: async () => modelWire(model),
+    connect: async () => (await import("./model-wire.js")).modelWire(model),
     readFailure,
     secrets: () => secretsOf(model),
   };

@@ -1,9 +1,7 @@
 import { checkConfig, checkCount, checkSpelling } from "../../core/index.js";
 import { RemoteProvider, type Vendor } from "../remote/index.js";
-import { makeClient } from "./client.js";
 import { authRemedy, secretsOf } from "./credentials.js";
 import { readFailure } from "./failure.js";
-import { MessagesWire } from "./messages-wire.js";
 import type { AnthropicProviderOptions, Settings } from "./options.js";
 
 /**
@@ -31,7 +29,13 @@ function anthropic(settings: Settings): Vendor {
     name: "anthropic",
     owner: "AnthropicProvider",
     authRemedy: authRemedy(settings),
-    connect: async () => new MessagesWire(settings.client ?? (await makeClient(settings)), settings),
+    async connect() {
+      const [{ makeClient }, { MessagesWire }] = await Promise.all([
+        import("./client.js"),
+        import("./messages-wire.js"),
+      ]);
+      return new MessagesWire(settings.client ?? (await makeClient(settings)), settings);
+    },
     readFailure,
     secrets: () => secretsOf(settings),
   };

@@ -1,3 +1,2 @@
 export { AnthropicProvider } from "./anthropic-provider.js";
 export type { AnthropicClient, AnthropicProviderOptions } from "./options.js";
-export { fitClaudeSchema } from "./schema.js";

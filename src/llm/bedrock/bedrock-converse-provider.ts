@@ -1,5 +1,4 @@
 import { RemoteProvider } from "../remote/index.js";
-import { ConverseWire } from "./converse-wire.js";
 import type { BedrockConverseProviderOptions } from "./options.js";
 import { bedrockVendor } from "./vendor.js";
 
@@ -11,7 +10,10 @@ export class BedrockConverseProvider extends RemoteProvider {
   constructor(options: BedrockConverseProviderOptions) {
     const own = { ...options };
     super(
-      bedrockVendor("BedrockConverseProvider", own, (runtime) => new ConverseWire(runtime, own)),
+      bedrockVendor("BedrockConverseProvider", own, async (runtime) => {
+        const { ConverseWire } = await import("./converse-wire.js");
+        return new ConverseWire(runtime, own);
+      }),
       options,
     );
   }

@@ -1,6 +1,6 @@
 import type { OutputFormat } from "@aws-sdk/client-bedrock-runtime";
 import { isSpineError, type ResponseFormat } from "../../core/index.js";
-import { fitClaudeSchema } from "../anthropic/index.js";
+import { fitClaudeSchema } from "../anthropic/schema.js";
 import { outputName } from "../remote/index.js";
 import type { Abilities } from "./abilities.js";
 

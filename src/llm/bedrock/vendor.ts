@@ -2,13 +2,13 @@ import type { Vendor } from "../remote/index.js";
 import { authRemedy } from "./access.js";
 import { readFailure } from "./failure.js";
 import { type BedrockOptions, checkBedrockOptions } from "./options.js";
-import { openRuntime, type Runtime } from "./runtime.js";
+import type { Runtime } from "./runtime.js";
 import { Secrets } from "./secrets.js";
 
 export function bedrockVendor<Wire>(
   owner: string,
   options: BedrockOptions,
-  wire: (runtime: Runtime) => Wire,
+  wire: (runtime: Runtime) => Promise<Wire>,
 ): Vendor<Wire> {
   checkBedrockOptions(owner, options);
   const secrets = new Secrets(options);
@@ -16,7 +16,10 @@ export function bedrockVendor<Wire>(
     name: "bedrock",
     owner,
     authRemedy: authRemedy(options),
-    connect: async () => wire(await openRuntime(owner, options, secrets)),
+    async connect() {
+      const { openRuntime } = await import("./runtime.js");
+      return wire(await openRuntime(owner, options, secrets));
+    },
     readFailure,
     secrets: () => secrets.list(),
   };

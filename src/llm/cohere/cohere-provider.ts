@@ -1,5 +1,4 @@
 import { RemoteProvider } from "../remote/index.js";
-import { chatWire } from "./chat-wire.js";
 import type { CohereProviderOptions } from "./options.js";
 import { cohere } from "./vendor.js";
 
@@ -12,7 +11,10 @@ export class CohereProvider extends RemoteProvider {
   constructor(options: CohereProviderOptions) {
     const own = { ...options };
     super(
-      cohere("CohereProvider", own, (client, requestOptions) => chatWire(client, own.model, requestOptions)),
+      cohere("CohereProvider", own, async (client, requestOptions) => {
+        const { chatWire } = await import("./chat-wire.js");
+        return chatWire(client, own.model, requestOptions);
+      }),
       options,
     );
   }

@@ -1,7 +1,6 @@
 import { checkConfig, missingDependency, SpineError } from "../../core/index.js";
 import { fieldsOf, LONGEST_MS, readEnv, stringOf, type Vendor } from "../remote/index.js";
 import { readFailure } from "./failure.js";
-import { guardedFetch } from "./guarded-fetch.js";
 import type { CohereClient, CohereProviderOptions } from "./options.js";
 
 /** The second argument of every SDK call. It overrides the settings of a client that the user made. */
@@ -11,7 +10,7 @@ export type RequestOptions = (signal: AbortSignal) => never;
 export function cohere<Wire>(
   owner: string,
   options: CohereProviderOptions,
-  makeWire: (client: CohereClient, requestOptions: RequestOptions) => Wire,
+  makeWire: (client: CohereClient, requestOptions: RequestOptions) => Promise<Wire>,
 ): Vendor<Wire> {
   const { client, apiKey, timeoutMs = 600_000 } = options;
   checkConfig(
@@ -48,6 +47,7 @@ async function makeClient(owner: string, { baseUrl, apiKey }: CohereProviderOpti
       { context: { provider: "cohere", variable: "CO_API_KEY" } },
     );
   }
+  const { guardedFetch } = await import("./guarded-fetch.js");
   // The SDK adds the version itself.
   return new sdk.CohereClientV2({ token, baseUrl: baseUrl?.replace(/\/v2\/?$/, ""), fetch: guardedFetch });
 }

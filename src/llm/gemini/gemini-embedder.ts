@@ -1,7 +1,6 @@
-import { type BatchLimit, type EmbedWire, fieldsOf, listOf, RemoteEmbedder } from "../remote/index.js";
+import { type BatchLimit, RemoteEmbedder } from "../remote/index.js";
 import { checkEndpoint, usesVertex } from "./endpoint.js";
 import type { GeminiEmbedderOptions } from "./options.js";
-import type { Transport } from "./transport.js";
 import { gemini } from "./vendor.js";
 
 /** Google's embedding models, through the Gemini API or Vertex AI. It finds credentials as `GeminiProvider` does. */
@@ -9,7 +8,7 @@ export class GeminiEmbedder extends RemoteEmbedder {
   constructor(options: GeminiEmbedderOptions) {
     const own = { ...options };
     super(
-      gemini("GeminiEmbedder", own, (transport) => embedWire(transport, own)),
+      gemini("GeminiEmbedder", own, async (transport) => (await import("./embed-wire.js")).embedWire(transport, own)),
       options,
       batchLimit(own),
     );
@@ -21,23 +20,4 @@ export class GeminiEmbedder extends RemoteEmbedder {
 function batchLimit(options: GeminiEmbedderOptions): BatchLimit {
   if (!usesVertex(options)) return { texts: 100 };
   return /gemini|maas/.test(options.model) ? { texts: 1 } : { texts: 250, characters: 20_000 };
-}
-
-function embedWire(transport: Transport, { dimensions, taskType }: GeminiEmbedderOptions): EmbedWire {
-  return {
-    async embed(texts, { signal, purpose }) {
-      const request = {
-        model: transport.model,
-        // For a multimodal model the SDK would join bare strings into one content, and so into one vector.
-        contents: texts.map((text) => ({ role: "user", parts: [{ text: text.toWellFormed() }] })),
-        config: {
-          ...transport.config(signal),
-          taskType: taskType ?? (purpose === "query" ? "RETRIEVAL_QUERY" : "RETRIEVAL_DOCUMENT"),
-          outputDimensionality: dimensions,
-        },
-      };
-      const { embeddings } = fieldsOf(await transport.models.embedContent(request as never));
-      return listOf(embeddings).map(({ values }) => values);
-    },
-  };
 }

@@ -1,6 +1,5 @@
 import { RemoteProvider } from "../remote/index.js";
 import { checkEndpoint } from "./endpoint.js";
-import { GenerateWire } from "./generate-wire.js";
 import type { GeminiProviderOptions } from "./options.js";
 import { gemini } from "./vendor.js";
 
@@ -12,7 +11,10 @@ import { gemini } from "./vendor.js";
 export class GeminiProvider extends RemoteProvider {
   constructor(options: GeminiProviderOptions) {
     super(
-      gemini("GeminiProvider", options, (transport) => new GenerateWire(transport)),
+      gemini("GeminiProvider", options, async (transport) => {
+        const { GenerateWire } = await import("./generate-wire.js");
+        return new GenerateWire(transport);
+      }),
       options,
     );
     checkEndpoint("GeminiProvider", options);

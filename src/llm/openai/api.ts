@@ -1,7 +1,6 @@
 import type { ChatCompletionChunk, ChatMessage, ChatOptions } from "../../core/index.js";
 import type { Failure, Fields } from "../remote/index.js";
 import type { CallContext } from "./messages.js";
-import type { OpenAIClient, Resource } from "./options.js";
 import { ReplyReader } from "./reply-reader.js";
 import { toRequest } from "./request.js";
 import { refusesItems } from "./responses-input.js";
@@ -17,7 +16,6 @@ export interface Reader {
 
 /** All that differs between Chat Completions and Responses. */
 export interface Api {
-  resource(client: OpenAIClient): Resource | undefined;
   request(messages: readonly ChatMessage[], options: ChatOptions, context: CallContext, stream: boolean): Fields;
   /** `turn` is the number of messages that were sent. */
   reader(context: CallContext, turn: number, options: ChatOptions): Reader;
@@ -27,12 +25,10 @@ export interface Api {
 
 export const APIS: Readonly<Record<"chat" | "responses", Api>> = {
   chat: {
-    resource: (client) => client.chat?.completions,
     request: toRequest,
     reader: (context, turn) => new ReplyReader(context, turn),
   },
   responses: {
-    resource: (client) => client.responses,
     request: toResponsesRequest,
     reader: (context, turn, options) => new ResponsesReader(context, turn, options),
     refusesCarried: refusesItems,

@@ -1,10 +1,8 @@
 import { checkConfig } from "../../core/index.js";
 import { RemoteProvider, type Vendor } from "../remote/index.js";
-import { APIS } from "./api.js";
 import { checkDialect } from "./dialect.js";
 import type { OpenAICompatProviderOptions } from "./options.js";
 import { openaiVendor } from "./vendor.js";
-import { OpenAIWire } from "./wire.js";
 
 /**
  * OpenAI's Chat Completions or Responses API, or any server that speaks one. Needs the package `openai`.
@@ -19,12 +17,14 @@ export class OpenAICompatProvider extends RemoteProvider {
 }
 
 function vendor(options: OpenAICompatProviderOptions): Vendor {
-  const { api: name = "chat" } = options;
-  checkConfig(Object.hasOwn(APIS, name), `api must be "chat" or "responses", not "${name}".`);
-  const api = APIS[name];
+  const { api = "chat" } = options;
+  checkConfig(api === "chat" || api === "responses", `api must be "chat" or "responses", not "${api}".`);
   return openaiVendor(options, {
     owner: "OpenAICompatProvider",
-    resource: api.resource,
-    wire: (resource, host) => new OpenAIWire(api, resource, host, options),
+    resource: (client) => (api === "chat" ? client.chat?.completions : client.responses),
+    async wire(resource, host) {
+      const { OpenAIWire } = await import("./wire.js");
+      return new OpenAIWire(resource, host, options);
+    },
   });
 }

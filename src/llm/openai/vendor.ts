@@ -1,6 +1,5 @@
 import { checkConfig } from "../../core/index.js";
 import { readApiError, type Vendor } from "../remote/index.js";
-import { makeClient } from "./client.js";
 import { authRemedy, hostOf, secretsOf } from "./endpoint.js";
 import type { OpenAIClient, Resource, ServerOptions } from "./options.js";
 import { presetNamed } from "./presets.js";
@@ -9,7 +8,7 @@ interface Use<Wire> {
   readonly owner: string;
   /** The part of the client that is called. */
   resource(client: OpenAIClient): Resource | undefined;
-  wire(resource: Resource, host: string): Wire;
+  wire(resource: Resource, host: string): Promise<Wire>;
 }
 
 /** What the provider and the embedder share: the client, its key, and how its failures read. */
@@ -29,6 +28,7 @@ export function openaiVendor<Wire>(options: ServerOptions, { owner, resource, wi
     owner,
     authRemedy: authRemedy(options),
     async connect() {
+      const { makeClient } = await import("./client.js");
       const client = options.client ?? (await makeClient(options, owner));
       return wire(resourceOf(client), hostOf(client.baseURL));
     },

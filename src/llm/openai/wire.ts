@@ -8,7 +8,7 @@ import {
   type Wire,
   type WireOptions,
 } from "../remote/index.js";
-import type { Api, Reader } from "./api.js";
+import { APIS, type Api, type Reader } from "./api.js";
 import { originOf } from "./carried.js";
 import { type Dialect, guessDialect, lessonIn } from "./dialect.js";
 import type { OpenAICompatProviderOptions, Resource } from "./options.js";
@@ -22,8 +22,8 @@ export class OpenAIWire implements Wire {
   readonly #origin: string;
   #dialect: Dialect;
 
-  constructor(api: Api, resource: Resource, host: string, options: OpenAICompatProviderOptions) {
-    this.#api = api;
+  constructor(resource: Resource, host: string, options: OpenAICompatProviderOptions) {
+    this.#api = APIS[options.api ?? "chat"];
     this.#resource = resource;
     this.#options = options;
     this.#origin = originOf(host, options.model);

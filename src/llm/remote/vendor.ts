@@ -28,7 +28,10 @@ export interface Vendor<Connected = Wire> {
   readonly owner: string;
   /** What to do about a refused key, as a sentence. */
   readonly authRemedy: string;
-  /** Loads the SDK and makes its client. Called on first use, and again only if it failed. */
+  /**
+   * Loads the SDK and the wire, by dynamic imports so that the root import stays light. Called on first use, and again
+   * only if it failed.
+   */
   connect(): Promise<Connected>;
   /** What the server said, or `undefined` when `thrown` holds no answer from it. */
   readFailure(thrown: unknown): Failure | undefined;
