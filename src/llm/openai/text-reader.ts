@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from "../../core/index.js";
+import { type Fields, listOf, stringOf } from "../remote/index.js";
 import type { Carried } from "./carried.js";
-import { type Fields, listOf, stringOf } from "./loose.js";
 import { type Split, ThinkTags } from "./think-tags.js";
 
 /** Tells the answer from the reasoning, wherever the server puts that, and keeps what must go back. */
@@ -10,6 +10,11 @@ export class TextReader {
 
   constructor(thinkTags: boolean) {
     this.#tags = thinkTags ? new ThinkTags() : undefined;
+  }
+
+  /** Whether a `<think>` block is still open. */
+  get thinking(): boolean {
+    return this.#tags?.open ?? false;
   }
 
   read(delta: Fields, whole: boolean): Split {

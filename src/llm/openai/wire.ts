@@ -1,14 +1,18 @@
 import type { ChatCompletion, ChatCompletionChunk, ChatMessage } from "../../core/index.js";
-import { ChunkJoiner } from "../completion.js";
-import { VendorFailure, type Wire, type WireOptions } from "../remote/index.js";
-import type { Api, Reader } from "./api.js";
+import {
+  fieldsOf,
+  joinChunks,
+  readApiError,
+  toolNames,
+  unreadable,
+  type Wire,
+  type WireOptions,
+} from "../remote/index.js";
+import { APIS, type Api, type Reader } from "./api.js";
 import { originOf } from "./carried.js";
 import { type Dialect, guessDialect, lessonIn } from "./dialect.js";
-import { readFailure } from "./failure.js";
-import { fieldsOf } from "./loose.js";
 import type { OpenAICompatProviderOptions, Resource } from "./options.js";
 import { type Answer, send, wholeBody } from "./send.js";
-import { toolNames } from "./tools.js";
 
 /** Either API through the SDK's plain `create`. Its stream accumulators fail on what compatible servers send. */
 export class OpenAIWire implements Wire {
@@ -18,8 +22,8 @@ export class OpenAIWire implements Wire {
   readonly #origin: string;
   #dialect: Dialect;
 
-  constructor(api: Api, resource: Resource, host: string, options: OpenAICompatProviderOptions) {
-    this.#api = api;
+  constructor(resource: Resource, host: string, options: OpenAICompatProviderOptions) {
+    this.#api = APIS[options.api ?? "chat"];
     this.#resource = resource;
     this.#options = options;
     this.#origin = originOf(host, options.model);
@@ -28,9 +32,7 @@ export class OpenAIWire implements Wire {
 
   async chat(messages: readonly ChatMessage[], options: WireOptions): Promise<ChatCompletion> {
     const { data, reader } = await this.#send(messages, options, false);
-    const joiner = new ChunkJoiner();
-    for (const chunk of readWhole(data, reader)) joiner.add(chunk);
-    return joiner.finish(this.#options.preset ?? "openai");
+    return joinChunks(readWhole(data, reader), this.#options.preset ?? "openai");
   }
 
   async stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>> {
@@ -55,7 +57,7 @@ export class OpenAIWire implements Wire {
         if (refused.size > 0) this.#dialect = dialect;
         return { ...answer, reader: this.#api.reader(context(), messages.length, options) };
       } catch (error) {
-        const failure = readFailure(error);
+        const failure = readApiError(error);
         const lesson = failure && lessonIn(failure);
         if (failure && this.#api.refusesCarried?.(failure)) thisOnce = { returnReasoning: "never" };
         else if (lesson) dialect = { ...dialect, ...lesson };
@@ -81,9 +83,9 @@ async function* readStream({ data, response }: Answer, reader: Reader): AsyncIte
   for await (const event of data as AsyncIterable<unknown>) {
     empty = false;
     yield* reader.read(fieldsOf(event), false);
+    yield* reader.end();
   }
   if (empty && response && !/event-stream/i.test(type)) {
-    throw new VendorFailure({ kind: "unreadable", text: "the body is not an event stream" });
+    throw unreadable("the body is not an event stream");
   }
-  yield* reader.end();
 }
