@@ -11,6 +11,7 @@ const ROWS = [
   ["llm", "tools"],
   ["agent"],
   ["orchestration", "protocol/mcp", "protocol/a2a"],
+  ["protocol/serving"],
   ["protocol/mcp/transport", "protocol/a2a/transport", "store", "workflow"],
   ["hooks"],
   ["memory", "toolkits", "ui"],

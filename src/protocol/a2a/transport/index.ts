@@ -1,1 +1,2 @@
-export { a2aAgents } from "./registry.js";
+export * from "./client/index.js";
+export * from "./server/index.js";

@@ -1,1 +1,2 @@
-export { mcpClients } from "./registry.js";
+export * from "./client/index.js";
+export * from "./server/index.js";

@@ -1,0 +1,1 @@
+export { a2aAgents } from "./registry.js";

@@ -1,0 +1,1 @@
+export { mcpClients } from "./registry.js";

@@ -1,0 +1,4 @@
+export type { Admitted, GateOptions } from "./gate.js";
+export { Gate, isLoopback } from "./gate.js";
+export type { Listening, ListenOptions, Served } from "./listen.js";
+export { listen } from "./listen.js";
