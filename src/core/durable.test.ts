@@ -51,6 +51,9 @@ test("a stored run resumes from its id alone, with its task and history", async 
   const run = stream(agent, "go", { store: at.store, resume: paused.state, decisions: approveAll(paused) });
   expect([await collect(run), await run.result, await resume(agent, at)]).toEqual([[], done, done]);
   expect([pay.runs, provider.requests.length]).toEqual([1, 2]);
+  await expect(resume(agent, { ...at, decisions: only(paused, { approved: false }) })).rejects.toThrow(
+    "already decided",
+  );
 });
 
 test("a Coordinator call is one stored run", async () => {

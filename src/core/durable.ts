@@ -78,7 +78,8 @@ function prepare(journal: Journal, call: RootCall): Attempt {
     throw new SpineError("invalid_state", `This state is not that of the stored run "${runId}". Leave resume out.`);
   }
   const attempt = new Attempt(journal, purpose ? { ...call, task } : call);
-  if (decisions && !attempt.finished) journal.decide(decisions);
+  // Also when the run has completed: whoever denies what someone else has approved must hear of it.
+  if (decisions && journal.status !== "abandoned") journal.decide(decisions);
   return attempt;
 }
 
