@@ -43,3 +43,7 @@ test("an agent's parts may be specs", async () => {
   const result = await agentRegistry.make("tool_using:math", { tools: ["calc"] }).step("calc: 1+1");
   expect(result).toMatchObject({ agent: "math", output: "2" });
 });
+
+test.each(["host=db password=dummy", "user@dummy/db"])("the unknown spec %j is not repeated whole", (spec) => {
+  expect(() => toolRegistry.make(spec)).toThrow(/named "\w+…"/);
+});

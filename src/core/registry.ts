@@ -60,10 +60,12 @@ export class Registry<T> {
     const entry = this.#find(name);
     if (!entry) {
       const known = this.names();
+      // What is no name may be a connection string, with a password in it.
+      const shown = name.trim().replace(/[\s=@/].*/s, "…");
       throw new SpineError(
         "unknown_name",
-        `No ${this.#kind} named "${name.trim()}". Choose one of ${known.join(", ")}, or add it with register().`,
-        { context: { name: name.trim(), known } },
+        `No ${this.#kind} named "${shown}". Choose one of ${known.join(", ")}, or add it with register().`,
+        { context: { name: shown, known } },
       );
     }
     return entry.factory(options as never, (colon >= 0 && spec.slice(colon + 1).trim()) || undefined);
