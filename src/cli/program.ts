@@ -1,8 +1,10 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { toSpineError } from "../core/index.js";
+import { addA2ACommand } from "./a2a-command.js";
 import { addCheckCommand } from "./check-command.js";
 import { EXIT, type ExitCode } from "./exit-codes.js";
+import { addMcpCommand } from "./mcp-command.js";
 import { printError, printJson } from "./print-result.js";
 import { addRunCommand } from "./run-command.js";
 import { addRunsCommand } from "./runs-command.js";
@@ -31,6 +33,8 @@ export async function runProgram(args: readonly string[], terminal: Terminal): P
   };
   addRunCommand(program, terminal, finish);
   addRunsCommand(program, terminal, finish);
+  addMcpCommand(program, terminal, finish);
+  addA2ACommand(program, terminal, finish);
   addCheckCommand(program, terminal, finish);
 
   try {
