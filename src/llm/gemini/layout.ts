@@ -1,5 +1,5 @@
 import { type AssistantMessage, hashOf, isObject, type JsonObject } from "../../core/index.js";
-import { listOf } from "./loose.js";
+import { listOf } from "../remote/index.js";
 
 export type TextKind = "text" | "thought";
 
@@ -33,6 +33,13 @@ export class Layout {
 
   add(piece: Piece, signature: string): void {
     this.#pieces.push(signature ? { ...piece, signature } : piece);
+  }
+
+  copy(): Layout {
+    const copy = new Layout();
+    for (const piece of this.#pieces) copy.#pieces.push({ ...piece });
+    Object.assign(copy.#written, this.#written);
+    return copy;
   }
 
   /** Nothing, when the message alone says all that must go back. */

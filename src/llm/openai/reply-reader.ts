@@ -1,9 +1,19 @@
-import type { ChatCompletionChunk, FinishReason, Source } from "../../core/index.js";
-import { VendorFailure } from "../remote/index.js";
+import { type ChatCompletionChunk, type FinishReason, isObject, type Source } from "../../core/index.js";
+import {
+  countOf,
+  type Fields,
+  failureIn,
+  fieldsOf,
+  filled,
+  listOf,
+  sourceOf,
+  stringOf,
+  unanswered,
+  unreadable,
+  VendorFailure,
+} from "../remote/index.js";
 import { CallReader } from "./call-reader.js";
 import { carry } from "./carried.js";
-import { failureIn } from "./failure.js";
-import { countOf, type Fields, fieldsOf, filled, listOf, stringOf } from "./loose.js";
 import type { CallContext } from "./messages.js";
 import { TextReader } from "./text-reader.js";
 import { readUsage } from "./usage.js";
@@ -21,6 +31,7 @@ export class ReplyReader {
   #id = "";
   #model = "";
   #created = 0;
+  #hasMessage = false;
   /** Empty for a whole completion that gave no reason. */
   #finish: string | undefined;
 
@@ -38,7 +49,7 @@ export class ReplyReader {
     const choice = (whole ? choices[0] : choices.find((each) => !each.index)) ?? {};
     const error = event.error || choice.error || (event.object === "error" && event);
     if (error) throw new VendorFailure(failureIn(error));
-    if (whole && choices.length === 0) throw new VendorFailure({ kind: "unreadable", text: "it has no choices" });
+    if (whole && choices.length === 0) throw unreadable("it has no choices");
 
     this.#id ||= stringOf(event.id);
     this.#model ||= stringOf(event.model);
@@ -47,7 +58,9 @@ export class ReplyReader {
     // A gateway may close with a "stop" of its own, which must not hide that the answer was cut.
     if ((finish || whole) && ["stop", "tool_calls"].includes(finishReason(this.#finish ?? ""))) this.#finish = finish;
 
-    const given = fieldsOf(whole ? choice.message : choice.delta);
+    const message = whole ? choice.message : choice.delta;
+    this.#hasMessage ||= isObject(message);
+    const given = fieldsOf(message);
     this.#noteSources(given.annotations, event.citations);
     const seed = `${this.#id} ${this.#turn}`;
     const calls = listOf(given.tool_calls).flatMap((piece) => this.#calls.read(piece, whole, seed));
@@ -58,13 +71,18 @@ export class ReplyReader {
     yield { ...this.#chunk(carries ? [{ index: 0, delta, finish_reason: null }] : []), ...(usage && { usage }) };
   }
 
-  /** The finish chunk, if the server finished. It is held until now because servers go on sending after theirs. */
+  /** The finish chunk, if the server finished. */
   *end(): Iterable<ChatCompletionChunk> {
     if (this.#finish === undefined) return;
     const data = carry(this.#context.origin, { ...this.#text.carried, ...this.#calls.carried() });
     const rest = filled({ ...this.#text.end(), sources: [...this.#sources.values()] });
     const delta = { ...rest, ...(data && { provider_data: data }) };
     const mapped = finishReason(this.#finish);
+    if (mapped === "stop" && this.#calls.count === 0) {
+      // Only a filtered or a failed choice may lack one.
+      if (!this.#hasMessage) throw unreadable("its choice has no message");
+      if (this.#text.thinking) throw unanswered("the model stopped inside <think>, before any answer");
+    }
     const finish_reason = mapped === "stop" && this.#calls.count > 0 ? "tool_calls" : mapped;
     yield this.#chunk([{ index: 0, delta, finish_reason, ...(this.#finish && { raw_finish_reason: this.#finish }) }]);
   }
@@ -79,7 +97,7 @@ export class ReplyReader {
     const cited = listOf(annotations).map((annotation) => fieldsOf(annotation.url_citation));
     const listed: Fields[] = Array.isArray(citations) ? citations.map((url: unknown) => ({ url })) : [];
     for (const { url, title, content } of [...cited, ...listed]) {
-      const source = filled({ url: stringOf(url), title: stringOf(title), text: stringOf(content) });
+      const source = sourceOf({ url, title, text: content });
       if (source.url) this.#sources.set(JSON.stringify(source), source);
     }
   }

@@ -13,6 +13,9 @@ export interface Wire {
   /**
    * Resolves once the server has accepted the request. Leave out chunks that carry nothing, since a direct call is
    * retried only until its first. A stream with no `finish_reason` in it fails as `stream_interrupted`.
+   *
+   * Give the finish chunk as soon as the server has finished, and again, whole, whenever a later event may have changed
+   * it. Only the last reaches the reader.
    */
   stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>>;
 }
@@ -25,7 +28,10 @@ export interface Vendor<Connected = Wire> {
   readonly owner: string;
   /** What to do about a refused key, as a sentence. */
   readonly authRemedy: string;
-  /** Loads the SDK and makes its client. Called on first use, and again only if it failed. */
+  /**
+   * Loads the SDK and the wire, by dynamic imports so that the root import stays light. Called on first use, and again
+   * only if it failed.
+   */
   connect(): Promise<Connected>;
   /** What the server said, or `undefined` when `thrown` holds no answer from it. */
   readFailure(thrown: unknown): Failure | undefined;
