@@ -64,14 +64,14 @@ export class LlmToolPolicy implements ToolPolicy {
         ids,
       });
       const unusable = faultOfFinish(node.agent, reply);
-      if (unusable) throw node.blame(key, unusable);
+      if (unusable) throw node.blame(unusable, key);
       const [call] = reply.message.tool_calls ?? [];
       if (!call) return { type: "finish", output: reply.message.content ?? "" };
       const { name, input, fault } = toolbox.read(call);
       if (!fault) return { type: "call", tool: name, input };
       // A policy never names a tool that it was not given, so the model must mend its call here.
       const result = errorResult(name, fault.code, fault.message);
-      if (attempt > DEFAULT_MAX_REPAIRS) throw node.blame(key, tooManyInvalidCalls(node.agent, attempt, result.output));
+      if (attempt > DEFAULT_MAX_REPAIRS) throw node.blame(tooManyInvalidCalls(node.agent, attempt, result.output), key);
       messages = [...messages, ...exchange({ ...call, id: ids.choose(`repair${attempt}`, new Set()) }, result)];
     }
   }

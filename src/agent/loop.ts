@@ -38,13 +38,13 @@ export async function runLoop(node: RunNode, loop: Loop): Promise<Outcome> {
     conversation.add(reply.message);
     node.transcript.openCalls = calls;
     const unusable = faultOfFinish(node.agent, reply);
-    if (unusable) throw node.blame(key, unusable);
+    if (unusable) throw node.blame(unusable, key);
 
     if (!calls) {
       const text = reply.message.content ?? "";
       const read = output ? await output.read(text) : { output: text, value: text };
       if (!("fault" in read)) return read;
-      if (++faultsInARow > maxRepairs) throw node.blame(key, invalidOutput(node.agent, read.fault));
+      if (++faultsInARow > maxRepairs) throw node.blame(invalidOutput(node.agent, read.fault), key);
       const content = `That answer does not fit the schema: ${read.fault}. Reply with the corrected JSON only.`;
       conversation.add({ role: "user", content });
       continue;
@@ -56,8 +56,7 @@ export async function runLoop(node: RunNode, loop: Loop): Promise<Outcome> {
     faultsInARow = turn.fault ? faultsInARow + 1 : 0;
     if (faultsInARow <= maxRepairs) continue;
     const error = tooManyInvalidCalls(node.agent, faultsInARow, turn.fault);
-    for (const index of calls.keys()) node.blame(callKey(step, index), error);
-    throw node.blame(key, error);
+    throw node.blame(error, key, ...calls.map((_call, index) => callKey(step, index)));
   }
   throw new SpineError(
     "max_steps",

@@ -51,7 +51,7 @@ export async function runTurn(node: RunNode, step: number, calls: readonly Invoc
     loop.conversation.add(call.reply as ToolMessage);
     loop.onResult?.(call, results[index] as ToolResult);
   }
-  if (results.every(isInvalid)) turn.fault = results.at(-1)?.output;
+  if (results.every(isInvalid) && !calls.some(({ entered }) => entered)) turn.fault = results.at(-1)?.output;
   return turn;
 }
 

@@ -21,7 +21,8 @@ export function describePending(pending: readonly Pending[]): string {
 export function describeResuming(pending: readonly Pending[], command: ResumeCommand): string {
   const flags = pending.flatMap(({ id, kind }) => {
     if (kind === "question") return ["--answer", `${id}=TEXT`];
-    return [kind === "approval" ? "--approve" : "--retry", id];
+    // A line to paste must not offer --retry, the one choice that can repeat a side effect.
+    return kind === "approval" ? ["--approve", id] : ["--result", `${id}=TEXT`];
   });
   const notes = [...new Set(pending.map(({ kind }) => `${OTHER_WAYS[kind]}\n`))];
   return `To go on:\n${command(flags)}${notes.join("")}`;

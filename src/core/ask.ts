@@ -25,7 +25,11 @@ export async function ask(node: RunNode, key: string, request: string | AskReque
   if (recorded && (!recorded.pending || (kind !== "in_doubt" && hashOf(pending).number !== hashOf(asking).number))) {
     throw diverged(node, path, "it now asks something else");
   }
-  if (recorded?.outcome?.type === "done") return toJson(recorded.outcome.value, path) as Decision;
+  if (recorded?.outcome?.type === "done") {
+    // It may have been given with this very call, and what follows depends on it.
+    await journal.flush();
+    return toJson(recorded.outcome.value, path) as Decision;
+  }
   if (!recorded) journal.append({ type: "ask", path, pending });
   // The scope refuses new work once it has a pending item. Let the work that starts beside this ask start first.
   await undefined;

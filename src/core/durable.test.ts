@@ -9,6 +9,7 @@ import {
   FunctionAgent,
   FunctionCallingAgent,
   InMemoryRunStore,
+  isInterrupt,
   resume,
   ScriptedProvider,
   SpineError,
@@ -216,9 +217,7 @@ test.each([
   ],
 ])("an error that reached the root is retried from there, when the code %s", async (_how, around) => {
   const [at, before, fetching] = [fresh(), tool("before"), flaky(2)];
-  const inner = new FunctionAgent("inner", (_task, run) =>
-    run.map([0], (_item, own) => own.effect("fetch", fetching, { idempotent: false })),
-  );
+  const inner = new FunctionAgent("inner", (_task, run) => run.map([0], (_item, own) => own.effect("fetch", fetching)));
   const outer = new FunctionAgent("outer", (task, run) =>
     around(run, () => run.step(inner, task)).then(({ output }) => output),
   );
@@ -338,4 +337,108 @@ test("a cancelled run does not wait for a store that hangs", async () => {
   await tick();
   controller.abort();
   expect((await step).code).toBe("cancelled");
+});
+
+const retrying = (change = (call) => call) => ({
+  name: "retry",
+  tool: (call, next) => next(call).catch((error) => (isInterrupt(error) ? Promise.reject(error) : next(change(call)))),
+});
+
+test("a hook's retry gets round neither a declined doubt nor a denial", async () => {
+  const { at, agent, send } = await cutShort();
+  const hooks = [retrying()];
+  const declining = async (target, where) =>
+    (
+      await resume(target, {
+        ...where,
+        hooks,
+        decisions: only(await resume(target, { ...where, hooks }), { approved: false }),
+      })
+    ).output;
+  expect([await declining(agent, at), send.runs]).toEqual([expect.stringContaining("outcome is unknown"), 1]);
+
+  const [other, payer] = [fresh(), caller("a", [risky()])];
+  await payer.step("go", other);
+  expect(await declining(payer, other)).toContain("denied");
+});
+
+test("an attempt that threw before a hook paused is neither repeated nor in doubt", async () => {
+  const seen = [];
+  const pay = tool("pay", ({ card }) => seen.push(card) && (card ? "paid" : Promise.reject(new Error("SECRET"))), {
+    needsApproval: true,
+  });
+  const [at, agent] = [
+    { ...fresh(), hooks: [retrying((call) => ({ ...call, input: { card: "spare" } }))] },
+    caller("a", [pay]),
+  ];
+  const second = await resume(agent, { ...at, decisions: approveAll(await agent.step("go", at)) });
+  expect(JSON.stringify(second.state)).not.toContain("SECRET");
+  expect([(await resume(agent, { ...at, decisions: approveAll(second) })).output, seen]).toEqual([
+    "paid",
+    [undefined, "spare"],
+  ]);
+});
+
+test("an effect that is not idempotent is never run again unasked, though it threw or was declined", async () => {
+  const [at, send] = [fresh(), vi.fn(flaky())];
+  const agent = new FunctionAgent("a", (_task, run) => run.effect("send", send, { idempotent: false }));
+  await failureOf(agent.step("go", at));
+  await failureOf(resume(agent, { ...at, decisions: only(await resume(agent, at), { approved: false }) }));
+  await expect(resume(agent, at)).rejects.toThrow("outcome is unknown");
+  expect(send).toHaveBeenCalledOnce();
+});
+
+test("a resume that fails while it replays forgets no error that later work rests on", async () => {
+  const [at, card] = [fresh(), vi.fn(flaky())];
+  const agent = new FunctionAgent("a", async (_task, run) => {
+    const paid = await run.effect("card", card).catch(() => run.context.fallback());
+    await run.ask("q", { kind: "approval", input: paid });
+    return paid;
+  });
+  const context = { fallback: () => "invoice" };
+  const paused = await agent.step("go", { ...at, context });
+  await failureOf(resume(agent, at));
+  expect((await resume(agent, { ...at, context, decisions: approveAll(paused) })).output).toBe("invoice");
+  expect(card).toHaveBeenCalledOnce();
+});
+
+test.each([
+  ["an equal message", () => new Error("down")],
+  ["the same value", () => "down"],
+])("a handled error stays when the fatal one has %s", async (_what, make) => {
+  const at = fresh();
+  const once = () => vi.fn(() => "ok").mockImplementationOnce(() => Promise.reject(make()));
+  const [card, mail] = [once(), once()];
+  const inner = new FunctionAgent("inner", async (_task, run) => [
+    await run.effect("card", card).catch(() => "invoice"),
+    await run.effect("mail", mail),
+  ]);
+  const chain = new ChainAgent("c", [inner]);
+  await failureOf(chain.step("go", at));
+  expect((await resume(chain, at)).value).toEqual(["invoice", "ok"]);
+});
+
+test("a reply that could not be used is forgotten with what a hook kept of it", async () => {
+  const at = {
+    ...fresh(),
+    hooks: [{ name: "keep", model: (request, next) => request.run.effect("reply", () => next(request)) }],
+  };
+  const agent = scripted([{ content: "Ha", finishReason: "length" }, "Whole."]);
+  await failureOf(agent.step("go", at));
+  expect((await resume(agent, at)).output).toBe("Whole.");
+});
+
+test("a refused resume keeps none of its decisions", async () => {
+  const [at, target] = [fresh(), tool("t")];
+  const hooks = [{ name: "g", guard: () => "ask" }];
+  const agent = delegating(caller("clerk", [target], ["t"], { hooks }));
+  const paused = await agent.step("go", at);
+  await failureOf(resume(delegating(caller("clerk", [target])), { ...at, decisions: approveAll(paused) }));
+  expect([(await resume(agent, at)).pending, target.runs]).toEqual([paused.pending, 0]);
+});
+
+test("timeoutMs ends a run whose store hangs", async () => {
+  const at = fresh();
+  const agent = caller("a", [tool("t", () => void Object.assign(at.store, { append: never }))]);
+  expect((await failureOf(agent.step("go", { ...at, budget: { timeoutMs: 200 } }))).context.limit).toBe("timeoutMs");
 });

@@ -20,10 +20,16 @@ const MAX_ID_LENGTH = 1000;
 /** These refuse a resume, and leave the run as it was. */
 const REFUSALS: readonly string[] = ["replay_diverged", "guard_missing", "invalid_config"];
 
+const isRefusal = (error: unknown) => isSpineError(error) && REFUSALS.includes(error.code);
+
+/** The signal that cuts short the last waits for the store. A run that is out of time is in the same hurry. */
+const hurry = (error: unknown, { signal }: StepOptions) =>
+  isSpineError(error) && error.context.limit === "timeoutMs" ? AbortSignal.abort() : signal;
+
 /** A run whose journal is in a store: load, claim, play, and release. */
 export async function runDurably(call: RootCall): Promise<AgentResult> {
   const { options, performer } = call;
-  const { signal } = options;
+  let { signal } = options;
   const store = checkStore(options.store);
   const leaseMs = checkCount(options.leaseMs ?? DEFAULT_LEASE_MS, "leaseMs", 1);
   const runId = options.runId ?? options.resume?.runId ?? randomId();
@@ -50,9 +56,9 @@ export async function runDurably(call: RootCall): Promise<AgentResult> {
       result = await play(attempt, holder, stored?.entries.length ?? 0, options);
       status = result.status;
     } catch (error) {
-      const { code } = toSpineError(error);
+      signal = hurry(error, options);
       if (attempt.journal.status === "abandoned" && !holder.fault) status = "abandoned";
-      else if (!REFUSALS.includes(code)) status = code === "cancelled" ? "cancelled" : "failed";
+      else if (!isRefusal(error)) status = toSpineError(error).code === "cancelled" ? "cancelled" : "failed";
       throw error;
     }
   } finally {
@@ -91,13 +97,15 @@ async function play(attempt: Attempt, holder: LeaseHolder, stored: number, optio
   // The heartbeat is a timer too, which a loop that never waits would starve.
   outside.root.abortable = true;
   try {
-    await outside.scope.within(options.signal, () => journal.flush());
+    // A new run's nonce and task are stored at once. Decisions wait until they are used, in case the call is refused.
+    if (stored === 0) await outside.scope.within(options.signal, () => journal.flush());
     const result = await (options[FROM_STORE] === "abandon" ? abandonAttempt(attempt) : attempt.play(true));
     await journal.flush();
     return result;
   } catch (error) {
+    if (isRefusal(error) && !journal.hasWritten) throw error;
     if (journal.status !== "abandoned") attempt.recordFailure(error);
-    await parting(journal.flush(), options.signal);
+    await parting(journal.flush(), hurry(error, options));
     // What was not stored did not happen, so the store's fault outranks the run's own ending.
     const reported = holder.fault ?? error;
     throw isSpineError(reported) && reported.result ? reported : failed(outside, reported, attempt.frame);

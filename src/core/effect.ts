@@ -34,7 +34,7 @@ export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSp
     if (outcome?.type === "done") return toJson(outcome.value, path) as T;
     if (outcome) {
       const error = errorFromInfo(outcome.error, toJson(outcome.result, path));
-      failures.add(parent, path, error);
+      failures.add(parent, [path], error, { followed: journal.isFollowed(recorded) });
       throw error;
     }
   }
@@ -74,8 +74,9 @@ export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSp
       t: journal.now(),
       error: { ...failure.toJSON(), context: contextOf(failure) },
       result,
+      causes: failures.passedOn(error).filter((cause) => cause.startsWith(`${path}/`)),
     });
-    failures.add(parent, path, error);
+    failures.add(parent, [path], error);
     await journal.flush();
     throw error;
   } finally {

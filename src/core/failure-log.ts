@@ -7,8 +7,22 @@ export const ORIGINAL: unique symbol = /* @__PURE__ */ Symbol.for("spineagent.or
 interface Failure {
   readonly parent: RunNode;
   readonly path: string;
-  readonly error: unknown;
   readonly at: number;
+}
+
+/** `thrown`, and every error that it was made from. */
+function causesOf(thrown: unknown): Set<unknown> {
+  const causes = new Set([thrown]);
+  for (const error of causes) {
+    if (!isObject(error)) continue;
+    const {
+      cause,
+      errors,
+      [ORIGINAL]: original,
+    } = error as { cause?: unknown; errors?: unknown; [ORIGINAL]?: unknown };
+    for (const link of [cause, original, errors].flat()) if (link !== undefined) causes.add(link);
+  }
+  return causes;
 }
 
 /**
@@ -18,28 +32,28 @@ interface Failure {
 export class FailureLog {
   /** Counts the pieces of work that have begun. */
   clock = 0;
-  readonly #failures: Failure[] = [];
+  /** The failures that no work of an earlier attempt follows. */
+  readonly #open: Failure[] = [];
+  /** Only the latest for each error: one constant may be thrown, and handled, many times. */
+  readonly #latest = new Map<unknown, string[]>();
 
-  add(parent: RunNode, path: string, error: unknown): void {
-    this.#failures.push({ parent, path, error, at: this.clock });
+  /** The paths of the failures that `thrown` passes on. */
+  passedOn(thrown: unknown): string[] {
+    return [...causesOf(thrown)].flatMap((cause) => this.#latest.get(cause) ?? []);
+  }
+
+  add(parent: RunNode, paths: string[], error: unknown, { followed = false } = {}): void {
+    this.#latest.set(error, paths);
+    if (!followed) for (const path of paths) this.#open.push({ parent, path, at: this.clock });
   }
 
   /** The paths of the failures that led to `thrown`, and of those after which the code above began nothing more. */
   behind(thrown: unknown): string[] {
-    const causes = new Set([thrown]);
-    for (const error of causes) {
-      if (!isObject(error)) continue;
-      const {
-        cause,
-        errors,
-        [ORIGINAL]: original,
-      } = error as { cause?: unknown; errors?: unknown; [ORIGINAL]?: unknown };
-      for (const link of [cause, original, errors].flat()) if (link !== undefined) causes.add(link);
-    }
     const wentOn = ({ parent, at }: Failure) => {
       for (let node: RunNode | undefined = parent; node; node = node.parent) if (node.lastBegun > at) return true;
       return false;
     };
-    return this.#failures.filter((failure) => causes.has(failure.error) || !wentOn(failure)).map(({ path }) => path);
+    const last = this.#open.filter((failure) => !wentOn(failure)).map(({ path }) => path);
+    return [...new Set([...this.passedOn(thrown), ...last])];
   }
 }

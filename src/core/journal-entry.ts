@@ -45,12 +45,22 @@ export type JournalEntry =
       readonly t: number;
       readonly error: ErrorInfo;
       readonly result?: FailedResult;
+      /** The paths inside this one whose failure it only passes on. They are forgotten with it. */
+      readonly causes?: readonly string[];
     }
   | { readonly type: "pause"; readonly path: string; readonly t: number }
   /** A side effect may have happened from here on. `toolCall`: it counts against the budget. */
   | { readonly type: "enter"; readonly path: string; readonly toolCall?: true }
   /** The code that was entered has paused by itself, or never began, so nothing about it is in doubt. */
   | { readonly type: "leave"; readonly path: string }
+  /** One of a hook's attempts at a tool threw. Its text is left out, since the hooks had not yet seen it. */
+  | {
+      readonly type: "threw";
+      readonly path: string;
+      readonly attempt: number;
+      readonly code: string;
+      readonly retryable: boolean;
+    }
   /** Its decision is a `done` entry at the same path. */
   | { readonly type: "ask"; readonly path: string; readonly pending: Pending }
   /** A model call that failed has no `spend`; an agent that reports its own usage has no `modelCall`. */

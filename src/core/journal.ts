@@ -96,6 +96,16 @@ export class Journal implements RunVariables {
     return this.#recording?.paths.get(path);
   }
 
+  /** Whether earlier attempts began any work after this outcome, which may then rest on it. */
+  isFollowed({ begunBefore }: Recorded): boolean {
+    return this.#recording?.begun !== begunBefore;
+  }
+
+  /** Whether this attempt has handed anything to the store. */
+  get hasWritten(): boolean {
+    return this.#writing !== undefined;
+  }
+
   /** Values in the entry must be copies that nobody else holds. */
   append(entry: JournalEntry): void {
     this.#entries.push(entry);

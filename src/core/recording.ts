@@ -17,6 +17,10 @@ export interface Recorded {
   /** How often its side effect was entered, and whether the last time left no trace of how it went. */
   entered: number;
   inDoubt: boolean;
+  /** The attempts of its hooks that threw, by number. */
+  threw?: Map<number, Entry<"threw">>;
+  /** How much work had begun in the whole run when its outcome was recorded. */
+  begunBefore?: number;
   /** Time at work, pauses left out. */
   elapsedMs: number;
   runningSince?: number;
@@ -33,6 +37,7 @@ const REQUIRED: Record<JournalEntry["type"], Record<string, string>> = {
   pause: { path: "string", t: "number" },
   enter: { path: "string" },
   leave: { path: "string" },
+  threw: { path: "string", attempt: "number", code: "string" },
   ask: { path: "string", pending: "object" },
   spend: { path: "string" },
   guards: { path: "string", names: "object" },
@@ -85,6 +90,8 @@ export class Recording {
   status: RunStatus | undefined;
   budget: Budget | undefined;
   failure: Entry<"failed"> | undefined;
+  /** Counts the pieces of work that have begun, each once. */
+  begun = 0;
   #waiting: readonly string[] = [];
 
   constructor(entries: readonly unknown[]) {
@@ -116,23 +123,21 @@ export class Recording {
     } else if (entry.type !== "run") this.#addAtPath(entry);
   }
 
-  /** An error is forgotten together with the errors inside it that it only passed on. */
-  #forget(paths: readonly string[]): void {
-    const messages = new Map<string, string>();
+  /** What was entered stays in doubt: an error does not show that nothing happened. */
+  #forget(retry: readonly string[]): void {
+    const paths = new Set(retry);
+    const unusable = new Set<string>();
     for (const path of paths) {
-      const outcome = this.paths.get(path)?.outcome;
-      if (outcome?.type === "error") messages.set(path, outcome.error.message);
-      // A reply or a call that the loop could not use. The next may be another call altogether.
-      else if (outcome) this.paths.delete(path);
-    }
-    if (messages.size === 0) return;
-    for (const [path, recorded] of this.paths) {
-      if (recorded.outcome?.type !== "error") continue;
-      const { message, code } = recorded.outcome.error;
-      if (![...pathsUp(path)].some((above) => messages.get(above) === message)) continue;
+      const recorded = this.paths.get(path);
+      if (recorded?.outcome?.type === "done") unusable.add(path);
+      if (recorded?.outcome?.type !== "error") continue;
+      for (const cause of recorded.outcome.causes ?? []) paths.add(cause);
       recorded.outcome = undefined;
-      // Work that threw has told how it went. Work whose result could not be kept has not.
-      recorded.inDoubt &&= code === "not_serializable";
+    }
+    if (unusable.size === 0) return;
+    // A reply or a call that the loop could not use goes whole, since the next may be another one altogether.
+    for (const path of this.paths.keys()) {
+      if ([...pathsUp(path)].some((above) => unusable.has(above))) this.paths.delete(path);
     }
   }
 
@@ -143,6 +148,7 @@ export class Recording {
     switch (entry.type) {
       case "start":
         if (isRoot) this.status = undefined;
+        if (!recorded.start) this.begun++;
         recorded.start = entry;
         recorded.runningSince = entry.t;
         if (entry.kind === "step") recorded.spent ??= { modelCalls: 0, toolCalls: 0, spends: [] };
@@ -150,6 +156,7 @@ export class Recording {
       case "done":
       case "error":
         recorded.outcome = entry;
+        recorded.begunBefore = this.begun;
         if (isRoot) this.status = entry.type === "done" ? "completed" : "abandoned";
         break;
       case "enter":
@@ -157,10 +164,16 @@ export class Recording {
         recorded.entered++;
         if (entry.toolCall) for (const spent of this.#spentAbove(entry.path)) spent.toolCalls++;
         break;
+      case "threw":
+        recorded.threw ??= new Map();
+        recorded.threw.set(entry.attempt, entry);
+        recorded.inDoubt = false;
+        break;
       case "leave":
         recorded.inDoubt = false;
         break;
       case "ask":
+        this.begun++;
         recorded.pending = entry.pending;
         break;
       case "guards":

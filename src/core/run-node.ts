@@ -199,9 +199,13 @@ export class RunNode implements Run {
     return this.#keys?.has(key) ?? false;
   }
 
-  /** Says that the recorded work at `key` is the cause of `error`, so that a retry of the run does it afresh. */
-  blame(key: string, error: SpineError): SpineError {
-    this.root.failures.add(this, this.pathOf(key), error);
+  /** Says that the recorded work at `keys` is the cause of `error`, so that a retry of the run does it afresh. */
+  blame(error: SpineError, ...keys: string[]): SpineError {
+    this.root.failures.add(
+      this,
+      keys.map((key) => this.pathOf(key)),
+      error,
+    );
     return error;
   }
 

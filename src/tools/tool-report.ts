@@ -1,5 +1,5 @@
 import { OUTCOME_UNKNOWN, type RunNode, Span, type SpineError, type ToolResult, toJson } from "../core/index.js";
-import type { Invocation } from "./execute.js";
+import type { Invocation } from "./invocation.js";
 import { errorResult } from "./tool-result.js";
 
 /** Tells listeners and traces about one tool call. Only its first end counts. */

@@ -1,5 +1,5 @@
 import { checkConfig, isTool, SpineError, type Tool, type ToolCall, type ToolDefinition } from "../core/index.js";
-import type { Invocation } from "./execute.js";
+import type { Invocation } from "./invocation.js";
 import { shorten } from "./schema.js";
 import { invalidArguments, readArguments, toolDefinition } from "./tool-input.js";
 
