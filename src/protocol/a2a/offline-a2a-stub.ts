@@ -45,16 +45,7 @@ export class OfflineA2AStub implements A2AAgent {
 
   async card({ signal }: A2ACallOptions = {}): Promise<A2ACard> {
     throwIfAborted(signal);
-    const { name, description = `The agent "${name}".` } = this.#agent;
-    return {
-      name,
-      description,
-      version: "1.0.0",
-      capabilities: { streaming: false, pushNotifications: false },
-      defaultInputModes: ["text/plain", "application/json", "image/*"],
-      defaultOutputModes: ["text/plain", "application/json"],
-      skills: [{ id: name, name, description, tags: [] }],
-    };
+    return cardOf(this.#agent);
   }
 
   async send(given: string | A2AMessage, { signal }: A2ACallOptions = {}): Promise<A2ATask> {
@@ -127,7 +118,21 @@ export class OfflineA2AStub implements A2AAgent {
   }
 }
 
-function outcomeOf(result: AgentResult): Pick<A2ATask, "status" | "artifacts"> {
+/** The card of an agent that neither streams nor pushes. */
+export function cardOf({ name, description = `The agent "${name}".` }: Agent): A2ACard {
+  return {
+    name,
+    description,
+    version: "1.0.0",
+    capabilities: { streaming: false, pushNotifications: false },
+    defaultInputModes: ["text/plain", "application/json", "image/*"],
+    defaultOutputModes: ["text/plain", "application/json"],
+    skills: [{ id: name, name, description, tags: [] }],
+  };
+}
+
+/** How a step's result shows on its task. */
+export function outcomeOf(result: AgentResult): Pick<A2ATask, "status" | "artifacts"> {
   if (result.status === "paused") {
     return { status: { state: "input-required", message: pauseMessage(result.pending) }, artifacts: [] };
   }

@@ -1,1 +1,2 @@
-export {};
+export { a2aHandler, serveA2A } from "./handler.js";
+export type { A2AHandlerOptions, ServeA2AOptions } from "./options.js";

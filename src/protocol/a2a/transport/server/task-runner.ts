@@ -1,0 +1,192 @@
+import {
+  type Agent,
+  type AgentResult,
+  abandon,
+  anyAgent,
+  type ChatMessage,
+  type Decision,
+  type Principal,
+  type ResumeOptions,
+  randomId,
+  resume,
+  type SpineError,
+  sleep,
+  startStep,
+  type Task,
+  toSpineError,
+} from "../../../../core/index.js";
+import { hide, hideExceptions } from "../../../serving/index.js";
+import { outcomeOf } from "../../index.js";
+import { AnswerStream } from "./answer-stream.js";
+import type { A2AHandlerOptions } from "./options.js";
+import { closing } from "./refusal.js";
+import type { ServedTask } from "./served-task.js";
+import type { Rider } from "./task-journal.js";
+import type { Note } from "./task-record.js";
+import type { TaskTable } from "./task-table.js";
+import type { Webhooks } from "./webhooks.js";
+import { fromAgent } from "./wire.js";
+
+const BUSY_RETRY_MS = 1000;
+
+type Step = (options: ResumeOptions) => Promise<AgentResult>;
+
+export interface RunnerParts {
+  readonly options: A2AHandlerOptions;
+  readonly table: TaskTable;
+  readonly webhooks: Webhooks | undefined;
+  /** Aborts when the server closes. */
+  readonly closed: AbortSignal;
+}
+
+/** Makes attempts at the runs of tasks, and records how each ends. A task has one attempt at a time. */
+export class TaskRunner {
+  readonly #agent: Agent;
+  readonly #parts: RunnerParts;
+  #lastAt = 0;
+
+  constructor(agent: Agent, parts: RunnerParts) {
+    this.#agent = agent;
+    this.#parts = parts;
+  }
+
+  /** The time, and later than any that it gave before. */
+  now(): number {
+    this.#lastAt = Math.max(Date.now(), this.#lastAt + 0.001);
+    return this.#lastAt;
+  }
+
+  start(task: ServedTask, input: Task, history: readonly ChatMessage[], rider: Rider): Promise<void> {
+    return this.#accept(task, rider, (options) => startStep(anyAgent(this.#agent), input, { ...options, history }));
+  }
+
+  answer(task: ServedTask, given: { decisions: Record<string, Decision>; principal?: Principal }, rider: Rider) {
+    return this.#accept(task, rider, (options) => resume(this.#agent, { ...options, ...given }));
+  }
+
+  /** Goes on with a task that an earlier process left working, once that one's lease has run out. */
+  recover(task: ServedTask): void {
+    if (task.attempt || task.record.status.state !== "working" || this.#parts.closed.aborted) return;
+    void this.#attempt(task, undefined, async (options) => {
+      for (;;) {
+        try {
+          return await resume(this.#agent, options);
+        } catch (thrown) {
+          const { code, context, result } = toSpineError(thrown);
+          if (code !== "run_busy" || result) throw thrown;
+          await sleep(Math.min(Number(context.retryAfterMs) || BUSY_RETRY_MS, BUSY_RETRY_MS), options.signal);
+        }
+      }
+    });
+  }
+
+  async cancel(task: ServedTask): Promise<void> {
+    task.attempt?.stop.abort();
+    await task.attempt?.over;
+    if (task.record.status.state !== "input-required") return;
+    await this.#attempt(task, undefined, (options) => abandon(this.#agent, options));
+  }
+
+  /** Resolves once the rider is stored, and rejects if the attempt ends without that: the task is then as it was. */
+  #accept(task: ServedTask, { note, stored }: Rider, step: Step): Promise<void> {
+    if (this.#parts.closed.aborted) throw closing();
+    return new Promise((resolve, reject) => {
+      const onStored = () => {
+        stored();
+        this.#parts.webhooks?.notify(task, [task.statusEvent()]);
+        resolve();
+      };
+      this.#attempt(task, { note, stored: onStored }, step).catch(reject);
+    });
+  }
+
+  #attempt(task: ServedTask, rider: Rider | undefined, step: Step): Promise<void> {
+    const { options, closed } = this.#parts;
+    const answer = new AnswerStream((chunk) => task.publish(task.chunkEvent(chunk)));
+    const stop = new AbortController();
+    let waiting = rider;
+    const stored = () => {
+      waiting = undefined;
+      rider?.stored();
+    };
+
+    const play = async () => {
+      let ending: AgentResult | SpineError;
+      try {
+        ending = await step({
+          store: task.journal.forAttempt(rider && { note: rider.note, stored }),
+          runId: task.journal.runId,
+          leaseMs: options.leaseMs,
+          principal: task.record.principal,
+          context: options.context,
+          budget: options.budget,
+          hooks: [hideExceptions(options), ...(options.hooks ?? []), answer.hook],
+          signal: stop.signal,
+          onEvent: (event) => answer.see(event),
+        });
+      } catch (thrown) {
+        ending = toSpineError(thrown);
+      }
+      answer.stop();
+      if (ending instanceof Error && (waiting || closed.aborted)) {
+        // A run that the closing server stopped has lost its runner, and the next server goes on with it.
+        await task.journal.release(waiting ? undefined : "running");
+        if (waiting) throw ending;
+        return;
+      }
+      if (waiting) {
+        // The run had been finished from outside the server, so it wrote nothing.
+        await task.journal.write(waiting.note);
+        stored();
+      }
+      await this.#conclude(task, ending, answer);
+    };
+
+    const attempt: ServedTask["attempt"] = { stop, answer };
+    task.attempt = attempt;
+    const playing = play().finally(() => {
+      if (task.attempt === attempt) task.attempt = undefined;
+    });
+    attempt.over = playing.catch(() => {});
+    return playing;
+  }
+
+  async #conclude(task: ServedTask, ending: AgentResult | SpineError, answer: AnswerStream): Promise<void> {
+    const { options, table, webhooks } = this.#parts;
+    const note = this.#noteOf(task, ending);
+    // If this fails, the journal still leads the next server to the same ending.
+    await task.journal.write(note).catch((error: unknown) => hide(error, options, "store_failed"));
+    await task.journal.release();
+    if (note.status?.state !== "input-required") await table.dropJournal(task);
+
+    task.apply(note);
+    task.attempt = undefined;
+    const artifacts = note.artifacts ?? [];
+    for (const artifact of artifacts) task.publish(task.chunkEvent(answer.lastChunk(artifact)));
+    task.publish(task.statusEvent());
+    task.endFeeds();
+    const whole = artifacts.map((artifact) => task.chunkEvent({ artifact, append: false, lastChunk: true }));
+    webhooks?.notify(task, [...whole, task.statusEvent()]);
+    table.trim(task);
+  }
+
+  #noteOf({ id, record }: ServedTask, ending: AgentResult | SpineError): Note {
+    const result = ending instanceof Error ? ending.result : ending;
+    const { status, artifacts } = ending instanceof Error ? this.#failure(ending) : outcomeOf(ending);
+    const ids = { taskId: id, contextId: record.contextId };
+    const message = status.message && fromAgent(status.message, randomId(), ids);
+    return {
+      status: { state: status.state, at: this.now(), message },
+      pending: result?.status === "paused" ? result.pending : [],
+      ...(result && { metadata: { usage: { ...result.usage } } }),
+      ...(result?.status === "paused" && message && { history: [message] }),
+      ...(result?.ok && { artifacts, messages: result.messages }),
+    };
+  }
+
+  #failure(error: SpineError): ReturnType<typeof outcomeOf> {
+    if (error.code === "cancelled") return { status: { state: "canceled" }, artifacts: [] };
+    const parts = [{ text: hide(error, this.#parts.options).message }];
+    return { status: { state: "failed", message: { parts } }, artifacts: [] };
+  }
+}

@@ -1,0 +1,220 @@
+import {
+  type Agent,
+  checkConfig,
+  checkCount,
+  InMemoryRunStore,
+  isSpineError,
+  type Principal,
+  randomId,
+} from "../../../../core/index.js";
+import { hide } from "../../../serving/index.js";
+import { readDecisions, toTask } from "../../index.js";
+import type { Feed } from "./feed.js";
+import type { A2AHandlerOptions } from "./options.js";
+import { checkParams, closing, noSuchTask, Refusal } from "./refusal.js";
+import type { ServedTask } from "./served-task.js";
+import { hasEnded, type Note, type TaskRecord, type Webhook } from "./task-record.js";
+import { TaskRunner } from "./task-runner.js";
+import { TaskTable } from "./task-table.js";
+import { Turns } from "./turns.js";
+import { Webhooks, withWebhook } from "./webhooks.js";
+import type { WireMessage } from "./wire.js";
+
+type Caller = Principal | undefined;
+
+export interface Sending {
+  readonly message: WireMessage;
+  readonly webhook: Webhook | undefined;
+  readonly feed: Feed;
+}
+
+/** What callers can do with tasks. Calls about one task take turns, so no two of them start its run. */
+export class TaskService {
+  readonly webhooks: Webhooks | undefined;
+  readonly #agent: Agent;
+  readonly #options: A2AHandlerOptions;
+  readonly #table: TaskTable;
+  readonly #runner: TaskRunner;
+  readonly #turns = new Turns();
+  readonly #closed = new AbortController();
+  #ready: Promise<void> | undefined;
+
+  constructor(agent: Agent, options: A2AHandlerOptions) {
+    const { store = new InMemoryRunStore(), leaseMs = 30_000, maxTasks = 10_000, push } = options;
+    checkConfig(
+      typeof store?.claim === "function",
+      'store must be a RunStore, such as runStores.make("sqlite:a2a.db").',
+    );
+    const closed = this.#closed.signal;
+    this.webhooks = push ? new Webhooks(push, options, closed) : undefined;
+    this.#agent = agent;
+    this.#options = options;
+    this.#table = new TaskTable({
+      store,
+      agent: agent.name,
+      leaseMs: checkCount(leaseMs, "leaseMs", 1),
+      maxTasks: checkCount(maxTasks, "maxTasks", 1),
+      lasting: options.store !== undefined,
+    });
+    this.#runner = new TaskRunner(agent, { options, table: this.#table, webhooks: this.webhooks, closed });
+  }
+
+  /** Reads the store once, and goes on with what was working. After a failure, the next call tries again. */
+  async ready(): Promise<void> {
+    if (this.#closed.signal.aborted) throw closing();
+    this.#ready ??= this.#table
+      .restore((error) => hide(error, this.#options), this.#closed.signal)
+      .then(
+        () => {
+          for (const task of this.#table.all()) this.#runner.recover(task);
+        },
+        (error: unknown) => {
+          this.#ready = undefined;
+          throw error;
+        },
+      );
+    return this.#ready;
+  }
+
+  list(caller: Caller): ServedTask[] {
+    return this.#table.of(caller);
+  }
+
+  get(caller: Caller, id: string): Promise<ServedTask> {
+    return this.#withTask(caller, id, async (task) => task);
+  }
+
+  /** Resolves once the message is stored. Its feed ends when the task next ends or needs input. */
+  async send(caller: Caller, sending: Sending): Promise<ServedTask> {
+    const { message } = sending;
+    if (message.taskId) return this.#withTask(caller, message.taskId, (task) => this.#continue(caller, task, sending));
+    const id = await taskIdFor(this.#agent.name, caller, message.messageId);
+    return this.#turns.take(id, async () => {
+      const known = await this.#find(id);
+      return known ? repeat(known, sending.feed) : this.#start(caller, id, sending);
+    });
+  }
+
+  subscribe(caller: Caller, id: string, feed: Feed): Promise<void> {
+    return this.#withTask(caller, id, async (task) => {
+      if (hasEnded(task.record)) {
+        throw new Refusal("UNSUPPORTED_OPERATION", `The task is ${task.record.status.state}. Get it instead.`);
+      }
+      task.checkRoomToFollow();
+      task.follow(feed);
+    });
+  }
+
+  cancel(caller: Caller, id: string): Promise<ServedTask> {
+    return this.#withTask(caller, id, async (task) => {
+      await this.#runner.cancel(task);
+      const { state } = task.record.status;
+      if (state === "canceled") return task;
+      throw new Refusal("TASK_NOT_CANCELABLE", `The task is ${state}, so it cannot be cancelled.`);
+    });
+  }
+
+  changeWebhooks(caller: Caller, id: string, change: (webhooks: readonly Webhook[]) => Webhook[]): Promise<void> {
+    return this.#withTask(caller, id, async (task) => {
+      const note = { webhooks: change(task.record.webhooks ?? []) };
+      await task.journal.write(note);
+      task.apply(note);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed.abort();
+    const stop = () => this.#table.all().map(({ attempt }) => attempt?.stop.abort() ?? attempt?.over);
+    await Promise.all([...stop(), this.#ready?.catch(() => {}), this.#turns.idle()]);
+    // A task that was being stored has only now come into the table.
+    await Promise.all(stop());
+    for (const task of this.#table.all()) task.endFeeds();
+  }
+
+  async #find(id: string): Promise<ServedTask | undefined> {
+    if (this.#closed.signal.aborted) throw closing();
+    const task = await this.#table.find(id);
+    if (task) this.#runner.recover(task);
+    return task;
+  }
+
+  #withTask<T>(caller: Caller, id: string, work: (task: ServedTask) => Promise<T>): Promise<T> {
+    return this.#turns.take(id, async () => {
+      const task = await this.#find(id);
+      if (!task || task.record.principal?.id !== caller?.id) throw noSuchTask();
+      return work(task);
+    });
+  }
+
+  async #start(caller: Caller, id: string, { message, webhook, feed }: Sending): Promise<ServedTask> {
+    const { contextId = randomId(), parts } = message;
+    const record: TaskRecord = {
+      contextId,
+      principal: caller,
+      status: { state: "working", at: this.#runner.now() },
+      history: [{ ...message, taskId: id, contextId }],
+      webhooks: webhook && [webhook],
+    };
+    const task = this.#table.make(id, record);
+    const history = message.contextId ? this.#table.historyOf(caller, contextId) : [];
+    const stored = () => {
+      this.#table.keep(task);
+      this.#table.trim(task);
+      task.follow(feed);
+    };
+    await this.#table.withRoom(() => this.#runner.start(task, toTask(parts), history, { note: record, stored }));
+    return task;
+  }
+
+  async #continue(caller: Caller, task: ServedTask, { message, webhook, feed }: Sending): Promise<ServedTask> {
+    const { contextId, status, history, pending = [], webhooks } = task.record;
+    checkParams(
+      (message.contextId ?? contextId) === contextId,
+      "message.contextId is not that of the task. Leave it out, or give the task's own.",
+    );
+    if (history.some(({ messageId }) => messageId === message.messageId)) return repeat(task, feed);
+    if (status.state !== "input-required") {
+      const remedy = hasEnded(task.record) ? "Leave taskId out to start another." : "Wait until it needs input.";
+      throw new Refusal("UNSUPPORTED_OPERATION", `The task is ${status.state}, so it takes no message. ${remedy}`);
+    }
+    const note: Note = {
+      principal: caller,
+      status: { state: "working", at: this.#runner.now() },
+      history: [{ ...message, contextId }],
+      ...(webhook && { webhooks: withWebhook(webhooks, webhook) }),
+    };
+    const stored = () => {
+      task.apply(note);
+      task.publish(task.statusEvent());
+      task.follow(feed);
+    };
+    try {
+      const decisions = readDecisions(message.parts, pending);
+      await this.#runner.answer(task, { decisions, principal: caller }, { note, stored });
+    } catch (error) {
+      if (isSpineError(error) && error.code === "invalid_decision") throw new Refusal("INVALID_PARAMS", error.message);
+      throw isSpineError(error) && error.code === "not_found" ? noSuchTask() : error;
+    }
+    return task;
+  }
+}
+
+/** A message that was seen before only follows its task. */
+function repeat(task: ServedTask, feed: Feed): ServedTask {
+  if (task.record.status.state === "working") {
+    task.checkRoomToFollow();
+    task.follow(feed);
+    return task;
+  }
+  feed.push({ task: task.view() });
+  feed.push(task.statusEvent());
+  feed.end();
+  return task;
+}
+
+/** Made from the first message's id, so that the store finds a repeat without an index. */
+async function taskIdFor(agent: string, caller: Caller, messageId: string): Promise<string> {
+  const named = new TextEncoder().encode(JSON.stringify([agent, caller?.id, messageId]));
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", named), 0, 16);
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
