@@ -1,26 +1,34 @@
 import { type AgentOptions, answer, BaseAgent } from "../../agent/index.js";
 import {
   checkConfig,
+  checkSpelling,
   isObject,
   type Outcome,
   type RunNode,
+  randomId,
   reportUsage,
   SpineError,
   type Unchecked,
   type Usage,
 } from "../../core/index.js";
 import { decisionParts, readRequests } from "./input-required.js";
-import { dataIn, textIn, toParts } from "./parts.js";
-import type { A2AAgent, A2AMessage, A2ATask } from "./seam.js";
+import { textIn, toParts } from "./parts.js";
+import type { A2AAgent, A2AMessage, A2APart, A2ATask } from "./seam.js";
+import { sendOnce } from "./send-once.js";
+import { answerOf } from "./task-answer.js";
 
 export interface A2AAgentAdapterOptions<Context = Unchecked> extends AgentOptions<Context> {
   /** The default is the peer's `name`, or else `a2a`. */
   readonly name?: string;
+  /** The remote context of a step. Steps that share one are a conversation to the peer. By default each has its own. */
+  readonly contextId?: string | ((context: Context) => string | undefined);
+  /** Sent after the task: data and files, which a task itself cannot hold. */
+  readonly parts?: readonly A2APart[] | ((context: Context) => readonly A2APart[]);
 }
 
 /**
  * An A2A peer as an agent. Each step is a new remote task, and `history` is not sent. When the peer needs input the
- * run pauses, and its decisions go on with that same task.
+ * run pauses, and its decisions go on with that same task. Cancelling the run cancels the task.
  */
 export class A2AAgentAdapter<Context = Unchecked> extends BaseAgent<unknown, Context> {
   constructor(peer: A2AAgent, options: A2AAgentAdapterOptions<Context> = {}) {
@@ -28,19 +36,39 @@ export class A2AAgentAdapter<Context = Unchecked> extends BaseAgent<unknown, Con
       typeof peer?.send === "function",
       "A2AAgentAdapter needs an A2A peer, such as new OfflineA2AStub(agent).",
     );
-    super(options.name ?? peer.name ?? "a2a", options, (node) => converse(peer, node));
+    checkSpelling(options, ["name", "contextId", "parts"]);
+    super(options.name ?? peer.name ?? "a2a", options, async (node) => converse(peer, node, opening(node, options)));
   }
 }
 
-async function converse(peer: A2AAgent, node: RunNode): Promise<Outcome> {
-  let message: A2AMessage = { parts: toParts(node.input) };
+function opening<Context>(node: RunNode, options: A2AAgentAdapterOptions<Context>): A2AMessage {
+  const context = node.context as Context;
+  const contextId = typeof options.contextId === "function" ? options.contextId(context) : options.contextId;
+  const parts = typeof options.parts === "function" ? options.parts(context) : (options.parts ?? []);
+  checkConfig(contextId === undefined || typeof contextId === "string", "A2AAgentAdapter: contextId must be a string.");
+  checkConfig(Array.isArray(parts), "A2AAgentAdapter: parts must be an array, such as [{ data: { order: 7 } }].");
+  return { parts: [...toParts(node.input), ...parts], ...(contextId && { contextId }) };
+}
+
+async function converse(peer: A2AAgent, node: RunNode, first: A2AMessage): Promise<Outcome> {
+  let message = first;
+  let task: A2ATask | undefined;
   for (let round = 0; ; round++) {
+    // Recorded, so that a peer which knows a repeated id does not work twice on a message that is sent again.
+    const messageId = await node.effect(`id:${round}`, () => randomId());
     const key = `send:${round}`;
-    const outgoing = { ...message, role: "user", messageId: node.idFor(node.pathOf(key)) } as const;
-    const task = await node.effect(key, ({ signal }) => peer.send(outgoing, { signal }), { idempotent: false });
-    checkTask(node.agent, task);
+    task = await sendOnce(peer, node, { key, message: { ...message, role: "user", messageId }, waiting: task });
     if (isObject(task.metadata?.usage)) reportUsage(node, task.metadata.usage as unknown as Usage);
-    if (task.status.state !== "input-required") return conclude(node, task);
+    if (task.status.state === "completed") {
+      const { output, value } = answerOf(task);
+      node.transcript.partial = "";
+      return answer(node, output, value);
+    }
+    if (task.status.state !== "input-required") {
+      const error = failureOf(node.agent, task);
+      // A task that has ended takes no message, so only a first message can be tried afresh, under a new id.
+      throw round === 0 ? node.blame(error, "id:0", key) : error;
+    }
 
     const answered = await Promise.all(
       readRequests(task.status.message).map(async (item, index) => ({
@@ -52,28 +80,11 @@ async function converse(peer: A2AAgent, node: RunNode): Promise<Outcome> {
   }
 }
 
-function checkTask(agent: string, task: A2ATask | undefined): void {
-  if (typeof task?.status?.state === "string") return;
-  throw new SpineError(
-    "bad_response",
-    `The A2A peer "${agent}" gave no task. send() must resolve to { id, status, … }.`,
+function failureOf(agent: string, { id, status: { state, message } }: A2ATask): SpineError {
+  const reason = textIn(message?.parts ?? []) || "it gave no reason.";
+  return new SpineError(
+    state === "auth-required" ? "auth" : "agent_failed",
+    `The task of the A2A peer "${agent}" is ${state}: ${reason}`,
+    { context: { state, taskId: id } },
   );
-}
-
-function conclude(node: RunNode, { status: { state, message }, artifacts = [] }: A2ATask): Outcome {
-  const said = message?.parts ?? [];
-  if (state !== "completed") {
-    const reason = textIn(said) || "it gave no reason.";
-    throw new SpineError(
-      state === "auth-required" ? "auth" : "agent_failed",
-      `The task of the A2A peer "${node.agent}" is ${state}: ${reason}`,
-      {
-        context: { state },
-      },
-    );
-  }
-  const parts = artifacts.length > 0 ? artifacts.flatMap((artifact) => artifact.parts) : said;
-  const output = textIn(parts);
-  const data = dataIn(parts);
-  return answer(node, output, data === undefined ? output : data);
 }

@@ -53,7 +53,11 @@ export function readRequests({ parts = [] }: Partial<A2AMessage> = {}): RemoteRe
   const items: unknown[] = isObject(data) && Array.isArray(data.pending) ? data.pending : [];
   const isItem = (item: unknown): item is Pending =>
     isObject(item) && typeof item.id === "string" && KINDS.includes(item.kind);
-  if (items.length === 0 || !items.every(isItem)) return [{ request: { kind: "question", input: textIn(parts) } }];
+  if (items.length === 0 || !items.every(isItem)) {
+    const text = textIn(parts);
+    const input = parts.every((part) => part.text !== undefined) ? text : { text, parts };
+    return [{ request: { kind: "question", input } }];
+  }
   return items.map(({ id, kind, tool, toolCallId, input = null }) => ({
     id,
     request: { kind, tool, toolCallId, input },
@@ -63,8 +67,11 @@ export function readRequests({ parts = [] }: Partial<A2AMessage> = {}): RemoteRe
 export function decisionParts(answered: readonly (RemoteRequest & { decision: Decision })[]): A2APart[] {
   const [first] = answered;
   if (first && first.id === undefined) {
-    const { decision } = first;
-    return [{ text: "answer" in decision ? toText(decision.answer, "An answer") : "The user declined to answer." }];
+    const { decision, request } = first;
+    if (!("answer" in decision)) return [{ text: "The user declined to answer." }];
+    // A peer that asked in text alone may read nothing else.
+    const asData = typeof decision.answer === "object" && decision.answer !== null && isObject(request.input);
+    return [asData ? { data: decision.answer as JsonValue } : { text: toText(decision.answer, "An answer") }];
   }
   return [{ data: { decisions: Object.fromEntries(answered.map(({ id, decision }) => [id, decision])) } }];
 }

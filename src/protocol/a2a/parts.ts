@@ -6,7 +6,7 @@ export function toParts(task: Task): A2APart[] {
   return task.map((part) => {
     if (part.type === "text") return { text: part.text };
     const { url } = part.image_url;
-    const [prefix, mediaType] = /^data:([^;,]+);base64,/.exec(url) ?? [];
+    const [prefix, mediaType] = /^data:([^;,]+)(?:;[^;,]+)*?;base64,/.exec(url) ?? [];
     return prefix ? { raw: url.slice(prefix.length), mediaType } : { url, mediaType: "image/*" };
   });
 }
@@ -29,7 +29,7 @@ export function textIn(parts: readonly A2APart[]): string {
   const lines = parts.flatMap(({ text, data, url, filename, mediaType }) => {
     if (text !== undefined) return [text];
     if (data !== undefined) return hasText ? [] : [JSON.stringify(data)];
-    return [`[file: ${url ?? filename ?? mediaType}]`];
+    return [`[file: ${url ?? filename ?? mediaType ?? "unnamed"}]`];
   });
   return lines.join("\n");
 }

@@ -23,6 +23,7 @@ export interface A2APart {
   readonly raw?: string;
   readonly mediaType?: string;
   readonly filename?: string;
+  readonly metadata?: JsonObject;
 }
 
 export interface A2AMessage {
@@ -52,9 +53,14 @@ export interface A2ATask {
   readonly metadata?: JsonObject;
 }
 
-/** A stream ends with the task as `send` would have given it. A `text` update is the next piece of the answer. */
+/**
+ * A stream ends with the task as `send` would have given it. An earlier `task` update, still `submitted` or `working`,
+ * names the task so that it can be cancelled. A `text` update is the next piece of the answer or, with `replace`,
+ * stands in for all the pieces before it.
+ */
 export type A2AUpdate =
-  { readonly type: "text"; readonly text: string } | { readonly type: "task"; readonly task: A2ATask };
+  | { readonly type: "text"; readonly text: string; readonly replace?: true }
+  | { readonly type: "task"; readonly task: A2ATask };
 
 export interface A2ACallOptions {
   readonly signal?: AbortSignal;
