@@ -7,13 +7,26 @@ import { UsageError } from "./usage-error.js";
 /** `spec` is `FILE[#export]`. Agents are known by their shape, since they may come from another copy of the package. */
 export async function loadAgent(spec: string): Promise<Agent> {
   const { file, name } = splitSpec(spec);
-  if (!isFile(file)) throw new UsageError(`There is no file at ${resolve(file)}. Give --agent the path of a module.`);
+  return pickAgent(await loadExports(file, "--agent", "an agent"), file, name);
+}
+
+/**
+ * What a module exports. `taker` is the flag or command that was given it, and `wanted` what that looks for.
+ * A default export that is an agent, or that `isWhole`, is kept in one piece.
+ */
+export async function loadExports(
+  file: string,
+  taker: string,
+  wanted: string,
+  isWhole: (main: unknown) => boolean = () => false,
+): Promise<Exports> {
+  if (!isFile(file)) throw new UsageError(`There is no file at ${resolve(file)}. Give ${taker} the path of a module.`);
   if (!/\.(?:[cm]?[jt]s|[jt]sx)$/.test(file)) {
     throw new UsageError(
-      `${file} is not a module. Give --agent a JavaScript or TypeScript file that exports an agent.`,
+      `${file} is not a module. Give ${taker} a JavaScript or TypeScript file that exports ${wanted}.`,
     );
   }
-  return pickAgent(unwrap(await importFile(resolve(file))), file, name);
+  return unwrap(await importFile(resolve(file)), isWhole);
 }
 
 /** The same agent, named so that any folder finds it. */
@@ -37,8 +50,12 @@ export function isFile(path: string): boolean {
 }
 
 /** What a CommonJS module exports arrives as one default object. */
-function unwrap({ default: main, "module.exports": _same, ...named }: Exports): Exports {
-  if (isAgent(main) || !isObject(main)) return main === undefined ? named : { ...named, default: main };
+function unwrap(
+  { default: main, "module.exports": _same, ...named }: Exports,
+  isWhole: (main: unknown) => boolean,
+): Exports {
+  if (isAgent(main) || isWhole(main) || !isObject(main))
+    return main === undefined ? named : { ...named, default: main };
   return { ...main, ...named };
 }
 

@@ -1,5 +1,38 @@
 import type { Command } from "commander";
-import type { ExitCode } from "./exit-codes.js";
+import { EXIT, type ExitCode } from "./exit-codes.js";
+import { loadService } from "./mcp-serve-module.js";
+import { addServeFlags, type ServeFlags, serveOptions, serveUntilStopped } from "./serve-flags.js";
 import type { Terminal } from "./terminal.js";
+import { UsageError } from "./usage-error.js";
 
-export function addMcpCommand(_program: Command, _terminal: Terminal, _finish: (code: ExitCode) => void): void {}
+const MORE_HELP = `
+It serves every tool and agent that the module exports, under the hooks that it exports as "hooks".
+If the module exports an McpService, that alone is served.
+
+Examples:
+  spineagent mcp serve tools.ts
+  spineagent mcp serve tools.ts --port 8080`;
+
+export function addMcpCommand(program: Command, terminal: Terminal, finish: (code: ExitCode) => void): void {
+  const serve = program
+    .command("mcp")
+    .description("serve tools and agents over the Model Context Protocol")
+    .command("serve")
+    .description("serve what a module exports, over stdio or HTTP")
+    .argument("<file>", "a JavaScript or TypeScript module");
+  addServeFlags(serve, "serve HTTP on this port, or with 0 on any free one; without it, serve stdio")
+    .addHelpText("after", MORE_HELP)
+    .action(async (file: string, flags: ServeFlags) => {
+      if (flags.port === undefined && (flags.host ?? flags.allowHost ?? flags.allowOrigin)) {
+        throw new UsageError("--host, --allow-host and --allow-origin are for HTTP. Add --port.");
+      }
+      const { onError, ...listening } = serveOptions(flags, terminal);
+      const service = await terminal.untilStopped(loadService(file, { onError }));
+      if (flags.port !== undefined) return finish(await serveUntilStopped(service.listen(listening), terminal));
+
+      process.once("SIGTERM", () => void service.close());
+      const serving = service.stdio({ output: { write: (text) => terminal.out(text) } });
+      await terminal.untilStopped(serving).finally(() => service.close());
+      finish(EXIT.done);
+    });
+}

@@ -1,0 +1,55 @@
+import { isObject } from "../../../../core/index.js";
+import type { Asked } from "./questions.js";
+
+/** What a client holds between rounds: ids and a deadline, and nothing of the run itself. */
+export interface Ticket {
+  readonly runId: string;
+  readonly expiresAt: number;
+  readonly asked: readonly Asked[];
+}
+
+const bytes = (text: string) => new TextEncoder().encode(text);
+
+/** A client may repeat its arguments with their keys in another order. */
+export const canonicalJson = (value: unknown): string =>
+  JSON.stringify(value, (_key, member: unknown) =>
+    isObject(member) ? Object.fromEntries(Object.entries(member).sort(([a], [b]) => (a < b ? -1 : 1))) : member,
+  );
+
+/** Signs tickets together with a `binding` that names the caller and the call, so that they fit no other. */
+export class RequestStates {
+  readonly #secret: string | undefined;
+  #key: ReturnType<typeof crypto.subtle.importKey> | undefined;
+
+  constructor(secret: string | undefined) {
+    this.#secret = secret;
+  }
+
+  async write(ticket: Ticket, binding: unknown): Promise<string> {
+    const payload = JSON.stringify(ticket);
+    const signature = await crypto.subtle.sign("HMAC", await this.#signingKey(), signed(payload, binding));
+    return Array.from(new Uint8Array(signature), (byte) => byte.toString(16).padStart(2, "0")).join("") + payload;
+  }
+
+  /** `undefined` unless the state is ours, for this binding, and still in time. */
+  async read(state: string, binding: unknown): Promise<Ticket | undefined> {
+    if (!/^[0-9a-f]{64}/.test(state)) return undefined;
+    const signature = Uint8Array.from(state.slice(0, 64).match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+    const payload = state.slice(64);
+    const key = await this.#signingKey();
+    if (!(await crypto.subtle.verify("HMAC", key, signature, signed(payload, binding)))) return undefined;
+    const ticket = JSON.parse(payload) as Ticket;
+    return ticket.expiresAt > Date.now() ? ticket : undefined;
+  }
+
+  #signingKey() {
+    const secret = () => (this.#secret ? bytes(this.#secret) : crypto.getRandomValues(new Uint8Array(32)));
+    this.#key ??= crypto.subtle.importKey("raw", secret(), { name: "HMAC", hash: "SHA-256" }, false, [
+      "sign",
+      "verify",
+    ]);
+    return this.#key;
+  }
+}
+
+const signed = (payload: string, binding: unknown) => bytes(canonicalJson(["spineagent/mcp/1", payload, binding]));
