@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { type Hook, isObject, isSpineError } from "../core/index.js";
 import type { AgentFlags } from "./choose-agent.js";
 import { absoluteAgentSpec } from "./load-agent.js";
@@ -33,8 +34,10 @@ export function recipeHook(flags: AgentFlags): Hook {
   };
 }
 
-function toRecipe({ agent, provider, tool, baseUrl }: AgentFlags): Recipe {
-  const recipe = { agent: agent && absoluteAgentSpec(agent), provider, tool: tool?.length ? tool : undefined };
+function toRecipe({ agent, provider, tool, baseUrl, mcpConfig, mcpCwd = "." }: AgentFlags): Recipe {
+  // The path alone is kept, since the file may hold keys.
+  const mcp = mcpConfig && { mcpConfig: resolve(mcpConfig), mcpCwd: resolve(mcpCwd) };
+  const recipe = { agent: agent && absoluteAgentSpec(agent), provider, tool: tool?.length ? tool : undefined, ...mcp };
   if (baseUrl === undefined) return recipe;
   const { origin, pathname, username, password, search, hash } = new URL(baseUrl);
   const cut = Boolean(username || password || search || hash);
@@ -44,14 +47,14 @@ function toRecipe({ agent, provider, tool, baseUrl }: AgentFlags): Recipe {
 export function recipeOf({ recording }: SavedRun): Recipe | undefined {
   const recipe = recording.variables.get(VARIABLE);
   if (!isObject(recipe)) return undefined;
-  const { agent, provider, baseUrl, tool = [] } = recipe;
+  const { agent, provider, baseUrl, tool = [], mcpConfig, mcpCwd } = recipe;
   if (!Array.isArray(tool)) return undefined;
-  const texts = [agent ?? "", provider ?? "", baseUrl ?? "", ...tool];
+  const texts = [agent ?? "", provider ?? "", baseUrl ?? "", mcpConfig ?? "", mcpCwd ?? "", ...tool];
   return texts.every((text) => typeof text === "string") ? (recipe as Recipe) : undefined;
 }
 
-export function namesAgent({ agent, provider, baseUrl, tool }: AgentFlags): boolean {
-  return (agent ?? provider ?? baseUrl ?? tool?.[0]) !== undefined;
+export function namesAgent({ agent, provider, baseUrl, tool, mcpConfig }: AgentFlags): boolean {
+  return (agent ?? provider ?? baseUrl ?? mcpConfig ?? tool?.[0]) !== undefined;
 }
 
 /** The recorded flags under the given ones. `undefined` when there are neither. */
@@ -66,7 +69,10 @@ export function flagsFor(saved: SavedRun | undefined, given: AgentFlags): AgentF
       `The run's base URL, ${recipe.baseUrl}, had credentials or a query, which are never stored. Give --base-url again.`,
     );
   }
+  const { mcpConfig, mcpCwd } = (given.mcpConfig ?? given.agent) === undefined ? recipe : given;
   return {
+    mcpConfig,
+    mcpCwd,
     agent: given.agent ?? recipe.agent,
     provider,
     baseUrl: keepsUrl ? recipe.baseUrl : given.baseUrl,

@@ -1,8 +1,10 @@
 import { FunctionCallingAgent, LlmAgent, SyntaxToolPolicy, ToolUsingAgent } from "../agent/index.js";
-import type { Agent, Hook, LlmProvider } from "../core/index.js";
+import type { Agent, Hook, LlmProvider, Tool } from "../core/index.js";
 import { llmProviders, MockProvider, withProvider } from "../llm/index.js";
 import { toolRegistry } from "../tools/index.js";
 import { loadAgent } from "./load-agent.js";
+import { mcpConfigTools } from "./mcp-config-tools.js";
+import type { Terminal } from "./terminal.js";
 import { fromArguments, UsageError } from "./usage-error.js";
 
 export interface AgentFlags {
@@ -10,15 +12,18 @@ export interface AgentFlags {
   readonly provider?: string;
   readonly baseUrl?: string;
   readonly tool?: readonly string[];
+  readonly mcpConfig?: string;
+  /** Where the servers of `mcpConfig` start. It is no flag: a resumed run has the folder that it began in. */
+  readonly mcpCwd?: string;
 }
 
 const NAME = "assistant";
 const KEY_REMEDY = "--base-url sends no key. To send one, set OPENAI_BASE_URL and OPENAI_API_KEY in its place.\n";
 
-/** The agent that the flags ask for, and the hooks to run it with. */
-export async function chooseAgent(flags: AgentFlags): Promise<{ agent: Agent; hooks: Hook[] }> {
+/** The agent that the flags ask for, and the hooks to run it with. Its MCP servers last until `terminal` exits. */
+export async function chooseAgent(flags: AgentFlags, terminal?: Terminal): Promise<{ agent: Agent; hooks: Hook[] }> {
   checkFlags(flags);
-  if (flags.agent === undefined) return { agent: fromArguments(() => builtInAgent(flags)), hooks: [] };
+  if (flags.agent === undefined) return { agent: await builtInAgent(flags, terminal), hooks: [] };
   const agent = await loadAgent(flags.agent);
   const provider = fromArguments(() => providerOf(flags));
   return { agent, hooks: provider ? [withProvider(provider)] : [] };
@@ -29,7 +34,10 @@ export function remediesFor({ baseUrl, provider = "" }: AgentFlags): ReadonlyMap
   return new Map(baseUrl !== undefined && /^\s*openai\b/i.test(provider) ? [["auth", KEY_REMEDY]] : []);
 }
 
-function checkFlags({ agent, provider, baseUrl, tool = [] }: AgentFlags): void {
+function checkFlags({ agent, provider, baseUrl, tool = [], mcpConfig }: AgentFlags): void {
+  if (agent !== undefined && mcpConfig !== undefined) {
+    throw new UsageError("--mcp-config cannot be used with --agent. Call loadMcpConfig() in the agent's own file.");
+  }
   if (agent !== undefined && tool.length > 0) {
     throw new UsageError("--tool cannot be used with --agent. Give the agent its tools in its own file.");
   }
@@ -48,9 +56,15 @@ function providerOf({ provider, baseUrl }: AgentFlags): LlmProvider | undefined 
   return provider === undefined ? undefined : llmProviders.make(provider, baseUrl === undefined ? {} : { baseUrl });
 }
 
-function builtInAgent(flags: AgentFlags): Agent {
-  const provider = providerOf(flags);
-  const tools = [...new Set(flags.tool)].flatMap((spec) => toolRegistry.make(spec));
+async function builtInAgent(flags: AgentFlags, terminal?: Terminal): Promise<Agent> {
+  const { tool, mcpConfig, mcpCwd } = flags;
+  const provider = fromArguments(() => providerOf(flags));
+  const own = fromArguments(() => [...new Set(tool)].flatMap((spec) => toolRegistry.make(spec)));
+  const served = mcpConfig === undefined ? [] : await mcpConfigTools(mcpConfig, mcpCwd, own, terminal);
+  return fromArguments(() => agentWith(provider, [...own, ...served]));
+}
+
+function agentWith(provider: LlmProvider | undefined, tools: readonly Tool[]): Agent {
   if (tools.length === 0) return new LlmAgent(NAME, provider ?? new MockProvider());
   if (provider) return new FunctionCallingAgent(NAME, provider, tools);
   // This policy makes at most one call for each line, so it ends by itself and a long task needs no cap.

@@ -50,6 +50,7 @@ export function addRunCommand(program: Command, terminal: Terminal, finish: (cod
     )
     .option("--base-url <url>", "the address of the provider's API, for a server that needs no key")
     .option("--tool <spec...>", `tools to offer (${toolRegistry.names().join(", ")}); may be repeated`)
+    .option("--mcp-config <file>", "offer the tools of the MCP servers in an editor's JSON file")
     .option("--store <spec>", STORE_HELP)
     .option("--run-id <id>", "name the stored run; the same id again goes on with it, or prints its answer", parseRunId)
     .option("--lease-ms <n>", LEASE_HELP, parseCount)
@@ -72,7 +73,7 @@ async function runTask(argument: string, flags: RunFlags, terminal: Terminal, op
   if (saved) principalFor(saved, {});
   const chosen = flagsFor(saved, flags) ?? flags;
   // The agent comes first, so that a wrong flag is reported before anyone types a task.
-  const { agent, hooks } = await terminal.untilStopped(chooseAgent(chosen));
+  const { agent, hooks } = await terminal.untilStopped(chooseAgent(chosen, terminal));
   const task = await terminal.untilStopped(readTask(argument, terminal));
   if (saved && saved.recording.header.task !== task) {
     throw new UsageError('That run was begun with another task. Give a new --run-id, or go on with "runs resume".');

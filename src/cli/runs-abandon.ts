@@ -21,7 +21,7 @@ export async function abandonRun(
 ): Promise<ExitCode> {
   const saved = await getRun(opened, runId, terminal);
   const principal = principalFor(saved, flags);
-  const { agent, warning } = await terminal.untilStopped(agentOf(saved, flags));
+  const { agent, warning } = await terminal.untilStopped(agentOf(saved, flags, terminal));
   const result = await abandon(agent, { store: opened.store, runId, principal, signal: terminal.signal });
   if (result.ok) {
     const message = `The run has completed, so there is nothing to abandon. "runs resume" prints its answer.`;
@@ -34,7 +34,11 @@ export async function abandonRun(
 }
 
 /** The agent only rebuilds the conversation, so code that is gone does not keep a run from being abandoned. */
-async function agentOf(saved: SavedRun, flags: AgentFlags): Promise<{ agent: Agent; warning?: string }> {
+async function agentOf(
+  saved: SavedRun,
+  flags: AgentFlags,
+  terminal: Terminal,
+): Promise<{ agent: Agent; warning?: string }> {
   if (saved.finished) return { agent: standIn(saved) };
   const without = (why: string) => ({
     agent: standIn(saved),
@@ -42,7 +46,7 @@ async function agentOf(saved: SavedRun, flags: AgentFlags): Promise<{ agent: Age
   });
   try {
     const chosen = flagsFor(saved, flags);
-    return chosen ? await chooseAgent(chosen) : without("A program began it, and no --agent was given.");
+    return chosen ? await chooseAgent(chosen, terminal) : without("A program began it, and no --agent was given.");
   } catch (error) {
     if (namesAgent(flags)) throw error;
     return without(messageOf(error));

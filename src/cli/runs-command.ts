@@ -79,6 +79,7 @@ function addAgentOptions(command: Command): Command {
     .option("--provider <spec>", "another model, as name or name:model")
     .option("--base-url <url>", "another address for the provider's API")
     .option("--tool <spec...>", "other tools, for a run with no --agent")
+    .option("--mcp-config <file>", "the run's MCP servers, if their file has moved")
     .option("--principal <id>", "who the run acts for, if it has a principal")
     .option("--scope <scope...>", "the scopes that the principal holds");
 }

@@ -25,7 +25,7 @@ export async function resumeRun(
   const saved = await getRun(opened, runId, terminal);
   const stored = { store: opened.store, runId, leaseMs: flags.leaseMs, principal: principalFor(saved, flags) };
   const decisions = readDecisions(flags, saved.recording);
-  const { agent, ...setting } = await terminal.untilStopped(agentOf(saved, flags));
+  const { agent, ...setting } = await terminal.untilStopped(agentOf(saved, flags, terminal));
   return showRun((options) => resume(agent, { ...options, ...stored }), {
     ...setting,
     terminal,
@@ -36,7 +36,7 @@ export async function resumeRun(
   });
 }
 
-async function agentOf(saved: SavedRun, flags: AgentFlags) {
+async function agentOf(saved: SavedRun, flags: AgentFlags, terminal: Terminal) {
   if (saved.finished) return { agent: standIn(saved), hooks: [] };
   const chosen = flagsFor(saved, flags);
   if (!chosen) {
@@ -44,6 +44,6 @@ async function agentOf(saved: SavedRun, flags: AgentFlags) {
       "This run does not say how its agent was made, as a program began it. Give --agent FILE[#export].",
     );
   }
-  const { agent, hooks } = await chooseAgent(chosen);
+  const { agent, hooks } = await chooseAgent(chosen, terminal);
   return { agent, hooks: [recipeHook(chosen), ...hooks], remedies: remediesFor(chosen) };
 }

@@ -73,11 +73,12 @@ function factsOf(report: ReturnType<typeof reportOf>): string[][] {
   return Object.entries(facts).flatMap(([label, text]) => (text ? [[label, text]] : []));
 }
 
-function flagsOf({ agent, provider, baseUrl, tool = [] }: Recipe): string {
+function flagsOf({ agent, provider, baseUrl, tool = [], mcpConfig }: Recipe): string {
   const flags = [
     ["--agent", agent],
     ["--provider", provider],
     ["--base-url", baseUrl],
+    ["--mcp-config", mcpConfig],
     ...tool.map((spec) => ["--tool", spec]),
   ];
   return flags.flatMap(([flag, value]) => (value ? `${flag} ${shellWord(value)}` : [])).join(" ");

@@ -13,6 +13,7 @@ export class Terminal {
   readonly #stopping = new AbortController();
   readonly #out = process.stdout.write.bind(process.stdout);
   readonly #err = process.stderr.write.bind(process.stderr);
+  readonly #deferred: (() => Promise<unknown>)[] = [];
   #stop: Stop | undefined;
   #outFault: NodeJS.ErrnoException | undefined;
   #exiting = false;
@@ -68,9 +69,22 @@ export class Terminal {
     });
   }
 
+  /** Has `cleanUp` finish before the process ends, by `exit` or by a signal to terminate. */
+  defer(cleanUp: () => Promise<unknown>): void {
+    if (this.#deferred.push(cleanUp) > 1) return;
+    for (const signal of ["SIGTERM", "SIGHUP"] as const) {
+      process.once(signal, () => {
+        // The run stops first, so that a call cut short by the clean-up is in doubt and not a failure.
+        const error = new SpineError("cancelled", `Stopped by ${signal}.`);
+        this.#halt({ exitCode: EXIT.interrupted, error });
+      });
+    }
+  }
+
   /** Ends the process, whatever a user's module left open, but only once slow readers have taken everything. */
   async exit(code: ExitCode): Promise<never> {
     this.#exiting = true;
+    await Promise.allSettled(this.#deferred.map((cleanUp) => cleanUp()));
     const fault = await new Promise<Error | null | undefined>((flushed) => this.#out("", flushed));
     if (fault) this.#loseOutput(fault);
     const lost = this.#outFault && !isClosedPipe(this.#outFault);

@@ -1,7 +1,7 @@
 export type { McpClientToolOptions } from "./mcp-client-tool.js";
 export { McpClientTool } from "./mcp-client-tool.js";
 export { OfflineMcpStub } from "./offline-mcp-stub.js";
-export { fromHandler, textResult } from "./results.js";
+export { fromHandler, textResult, toObject } from "./results.js";
 export type {
   McpCallOptions,
   McpClient,

@@ -30,6 +30,14 @@ export function fromHandler(tool: string, returned: unknown): McpToolResult {
   return { ...textResult(JSON.stringify(structuredContent)), structuredContent };
 }
 
+/** The `data:` URL of a block that is a picture. */
+function imageIn(block: McpContent): string | undefined {
+  if (block.type === "image") return `data:${block.mimeType};base64,${block.data}`;
+  if (block.type !== "resource") return undefined;
+  const { mimeType = "", blob } = block.resource;
+  return blob && /^image\/(?:png|jpeg|gif|webp)$/.test(mimeType) ? `data:${mimeType};base64,${blob}` : undefined;
+}
+
 /** What a model cannot be sent is named, so that it knows something was there. */
 function describe(block: McpContent): string[] {
   switch (block.type) {
@@ -42,6 +50,7 @@ function describe(block: McpContent): string[] {
     case "resource_link":
       return [`[resource ${block.name}: ${block.uri}]`];
     case "resource":
+      if (imageIn(block)) return [`[image resource: ${block.resource.uri}]`];
       return [block.resource.text ?? `[binary resource: ${block.resource.uri}]`];
   }
 }
@@ -60,11 +69,15 @@ export function toObject(tool: string, result: McpToolResult): JsonObject {
 export function toToolResult(tool: string, result: McpToolResult): ToolResult {
   const { structuredContent: value, isError } = result;
   const lone = value && !isError && Object.keys(value).join() === "result";
-  const output = lone ? toText(value.result, tool) : textIn(result) || toText(value, tool);
-  const content = result.content.flatMap((block): ContentPart[] =>
-    block.type === "image"
-      ? [{ type: "image_url", image_url: { url: `data:${block.mimeType};base64,${block.data}` } }]
-      : [],
+  const content = result.content.flatMap((block): ContentPart[] => {
+    const url = imageIn(block);
+    return url ? [{ type: "image_url", image_url: { url } }] : [];
+  });
+  // Beside a picture, the structured result is usually its base64 again.
+  const repeatsImage = result.content.some(
+    (block) => block.type === "image" && JSON.stringify(value)?.includes(block.data),
   );
+  const output =
+    lone && !repeatsImage ? toText(value.result, tool) : textIn(result) || (repeatsImage ? "" : toText(value, tool));
   return { tool, output, ...(value && { value }), ...(content.length > 0 && { content }), ...(isError && { isError }) };
 }

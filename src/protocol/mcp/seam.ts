@@ -1,4 +1,4 @@
-import type { JsonObject, JsonSchema } from "../../core/index.js";
+import type { JsonObject, JsonSchema, ToolContext } from "../../core/index.js";
 
 /** A tool as an MCP server lists it. */
 export interface McpTool {
@@ -42,6 +42,8 @@ export interface McpProgress {
 export interface McpCallOptions {
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: McpProgress) => void;
+  /** @internal The tool call that this is the whole of. What the server asks for is asked in its run. */
+  readonly caller?: { readonly tool: string; readonly context: ToolContext };
 }
 
 export interface McpHandlerContext {

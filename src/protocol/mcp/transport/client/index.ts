@@ -1,1 +1,7 @@
+export type { McpConfigOptions } from "./load-config.js";
+export { loadMcpConfig } from "./load-config.js";
+export type { McpToolsOptions } from "./mcp-tools.js";
+export { mcpTools } from "./mcp-tools.js";
+export type { McpClientOptions, McpHttpClientOptions, McpOAuthOptions, McpStdioClientOptions } from "./options.js";
 export { mcpClients } from "./registry.js";
+export type { RemoteMcpClient } from "./remote-seam.js";

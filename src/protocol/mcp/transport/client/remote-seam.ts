@@ -1,0 +1,27 @@
+import type { McpCallOptions, McpClient, McpContent } from "../../index.js";
+
+interface Listed {
+  readonly name: string;
+  readonly title?: string;
+  readonly description?: string;
+}
+
+type Resource = Listed & { readonly uri: string; readonly mimeType?: string };
+type Template = Listed & { readonly uriTemplate: string; readonly mimeType?: string };
+type Prompt = Listed & { readonly arguments?: readonly (Listed & { readonly required?: boolean })[] };
+type Contents = Extract<McpContent, { type: "resource" }>["resource"];
+type ListOptions = Pick<McpCallOptions, "signal">;
+
+export interface PromptResult {
+  readonly description?: string;
+  readonly messages: readonly { readonly role: "user" | "assistant"; readonly content: McpContent }[];
+}
+
+/** The client of a real server. Each list is whole and fresh, and is empty only if the server offers nothing. */
+export interface RemoteMcpClient extends McpClient {
+  listResources(options?: ListOptions): Promise<Resource[]>;
+  listResourceTemplates(options?: ListOptions): Promise<Template[]>;
+  readResource(uri: string, options?: McpCallOptions): Promise<Contents[]>;
+  listPrompts(options?: ListOptions): Promise<Prompt[]>;
+  getPrompt(name: string, args?: Readonly<Record<string, string>>, options?: McpCallOptions): Promise<PromptResult>;
+}
