@@ -51,6 +51,12 @@ export interface McpServiceOptions<Context = Unchecked> extends GateOptions, Hid
   readonly sdk?: "v1" | "v2";
 }
 
+/** Streams to use in place of the process's own. */
+export interface StdioOptions {
+  readonly input?: AsyncIterable<Uint8Array | string>;
+  readonly output?: { write(text: string): unknown };
+}
+
 export type McpLogLevel = "debug" | "info" | "notice" | "warning" | "error" | "critical" | "alert" | "emergency";
 
 export interface McpElicitation {

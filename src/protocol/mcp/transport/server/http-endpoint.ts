@@ -4,8 +4,6 @@ import { errorResponse, RPC } from "./rpc-error.js";
 import type { Change, Channel, HttpChannel, Responder, Sdk } from "./sdk.js";
 import { type SessionLimits, Sessions } from "./sessions.js";
 
-const ALLOW = "GET, POST, DELETE, OPTIONS";
-
 interface Routes {
   readonly sdk: Sdk;
   readonly sessions: HttpChannel;
@@ -33,9 +31,8 @@ export class HttpEndpoint implements Channel {
   }
 
   async fetch(request: Request): Promise<Response> {
-    const admitted = await this.#gate.admit(request, { open: request.method === "OPTIONS" });
-    if (admitted instanceof Response) return admitted.status === 403 ? admitted : allowOrigin(request, admitted);
-    return allowOrigin(request, await this.#route(request, admitted));
+    const admitted = await this.#gate.admit(request);
+    return admitted instanceof Response ? admitted : this.#route(request, admitted);
   }
 
   announce(change: Change): void {
@@ -51,7 +48,7 @@ export class HttpEndpoint implements Channel {
   async #route(request: Request, { body: text, principal }: Admitted): Promise<Response> {
     const { method } = request;
     if (!["GET", "POST", "DELETE"].includes(method)) {
-      return new Response(null, { status: method === "OPTIONS" ? 204 : 405, headers: { allow: ALLOW } });
+      return new Response(null, { status: 405, headers: { allow: "GET, POST, DELETE" } });
     }
     const body = method === "POST" ? parseJson(text) : undefined;
     if (method === "POST" && body === undefined) return errorResponse(400, "The body must be JSON.", RPC.parse);
@@ -61,19 +58,4 @@ export class HttpEndpoint implements Channel {
     const channel = stateless && (await sdk.stateless?.claims(request, body)) ? stateless : sessions;
     return this.#closed ? closed() : channel.fetch(request, body, { principal, request });
   }
-}
-
-/** The gate has allowed the page's origin, and its browser has to be told so. */
-function allowOrigin({ headers: asked, method }: Request, response: Response): Response {
-  const origin = asked.get("origin");
-  if (origin === null) return response;
-  const { headers } = response;
-  headers.set("access-control-allow-origin", origin);
-  headers.set("access-control-expose-headers", "mcp-session-id, www-authenticate");
-  headers.append("vary", "origin");
-  if (method === "OPTIONS") {
-    headers.set("access-control-allow-methods", ALLOW);
-    headers.set("access-control-allow-headers", asked.get("access-control-request-headers") ?? "");
-  }
-  return response;
 }

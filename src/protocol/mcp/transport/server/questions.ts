@@ -53,7 +53,14 @@ export function questionFor({ id, kind, tool, input }: Pending): Question {
   }
   const wording = [input, fields.question, fields.message].find((text) => typeof text === "string");
   const message = wording ?? JSON.stringify(input ?? null);
-  if (isObject(fields.requestedSchema)) return elicit("fields", message, fields.requestedSchema);
+  if (isObject(fields.requestedSchema)) {
+    // A form from another MCP server, with the fault of the last answer if it is being asked again.
+    return elicit(
+      "fields",
+      typeof fields.error === "string" ? `${message}\n${fields.error}` : message,
+      fields.requestedSchema,
+    );
+  }
   return elicit("text", Array.isArray(fields.choices) ? `${message}\n(${fields.choices.join(", ")})` : message, TEXT);
 }
 

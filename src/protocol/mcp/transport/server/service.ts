@@ -16,6 +16,7 @@ import type {
   McpServiceOptions,
   PromptHandler,
   ResourceHandler,
+  StdioOptions,
   ToolHandler,
 } from "./api.js";
 import { type Catalog, Shelf } from "./catalog.js";
@@ -29,7 +30,7 @@ import { serveResource } from "./served-resources.js";
 import { serveHandler, serveToolOrAgent } from "./served-tools.js";
 import type { SessionLimits } from "./sessions.js";
 import { readSettings } from "./settings.js";
-import { StdioEndpoint, type StdioOptions } from "./stdio.js";
+import { StdioEndpoint } from "./stdio.js";
 
 /** An MCP server for tools, agents, resources and prompts. It may serve any number of transports at once. */
 export class McpService<Context = Unchecked> implements McpServer {

@@ -1,4 +1,4 @@
-import { checkConfig, checkCount, checkSpelling, checkStepOptions } from "../../../../core/index.js";
+import { checkConfig, checkCount, checkHooks, checkSpelling } from "../../../../core/index.js";
 import type { McpServiceOptions } from "./api.js";
 
 const OPTIONS = [
@@ -20,9 +20,9 @@ const checkDelay = (ms: number, option: string) => Math.min(checkCount(ms, optio
 /** Checks a server's options, and gives its limits with their defaults. */
 export function readSettings(options: McpServiceOptions) {
   checkSpelling(options, OPTIONS, MISPLACED);
-  const { tools = [], agents = [], hooks, budget, trace, sdk, store, stateSecret } = options;
+  const { tools = [], agents = [], hooks, sdk, store, stateSecret } = options;
   const { pauseTimeoutMs = 3_600_000, maxPausedCalls = 1000, maxSessions = 1000, sessionIdleMs = 1_800_000 } = options;
-  checkStepOptions({ hooks, budget, trace });
+  checkHooks(hooks);
   checkConfig([tools, agents].every(Array.isArray), "tools and agents must be arrays.");
   checkConfig([undefined, "v1", "v2"].includes(sdk), `There is no sdk "${sdk}". Choose "v1" or "v2", or leave it out.`);
   checkConfig(store === undefined || typeof store?.claim === "function", "store must be a RunStore: see runStores.");

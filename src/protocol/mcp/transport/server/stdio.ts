@@ -1,10 +1,5 @@
+import type { StdioOptions } from "./api.js";
 import type { Change, Channel, Responder, Sdk } from "./sdk.js";
-
-/** Node streams. They are typed by shape, so that a program needs no Node types to use the rest. */
-export interface StdioOptions {
-  readonly input?: AsyncIterable<Uint8Array | string>;
-  readonly output?: { write(text: string): unknown };
-}
 
 /** One client on a pair of streams, until its input ends. */
 export class StdioEndpoint implements Channel {
