@@ -38,11 +38,14 @@ function commandsOf(name: string, code: string): Sample[] {
   });
 }
 
-/** An example is a test, a program with its output in a `.out` file beside it, or a module that one of those imports. */
+/** An import, or a program that is started as a child process. */
+const REFERENCE = /(?:from |scriptPath\()"(\.[^"]+?)(?:\.js)?"/g;
+
+/** An example is a test, a program with its output in a `.out` file beside it, or a module that one of those uses. */
 export function samplesOfExamples(files: readonly Page[]): Sample[] {
   const find = (path: string) => files.find((file) => file.path === path);
   const imported = files.flatMap(({ path, text }) =>
-    Array.from(text.matchAll(/from "(\.[^"]+)\.js"/g), ([, to]) => posix.join(posix.dirname(path), `${to}.ts`)),
+    Array.from(text.matchAll(REFERENCE), ([, to]) => posix.join(posix.dirname(path), `${to}.ts`)),
   );
   return files.flatMap(({ path, text }): Sample[] => {
     const sample = { name: path, file: path, code: text };
