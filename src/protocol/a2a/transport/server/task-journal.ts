@@ -17,6 +17,14 @@ export interface Rider {
   stored(): void;
 }
 
+interface Hold {
+  readonly lease: Lease;
+  /** How many entries the journal has, notes included. */
+  length: number;
+  /** What the run is released as. */
+  status: RunStatus;
+}
+
 const toEntry = (note: Note) => ({ type: "variable", key: KEY, value: { version: NOTE_VERSION, ...note } });
 
 const isNote = (entry: unknown): entry is ReturnType<typeof toEntry> =>
@@ -40,7 +48,7 @@ export class TaskJournal {
   readonly runId: string;
   readonly #place: JournalPlace;
   readonly #turns = new Turns();
-  #held: { readonly lease: Lease; length: number; status: RunStatus } | undefined;
+  #held: Hold | undefined;
 
   constructor(runId: string, place: JournalPlace) {
     this.runId = runId;
@@ -52,7 +60,7 @@ export class TaskJournal {
     const { store } = this.#place;
     let waiting = rider;
     return {
-      claim: () => this.#inTurn(() => this.#claim()),
+      claim: () => this.#inTurn(async () => (await this.#claim()).lease),
       renew: (lease, leaseMs) => store.renew(lease, leaseMs),
       release: async (lease, status) => {
         if (this.#held?.lease === lease) this.#held.status = status;
@@ -73,13 +81,18 @@ export class TaskJournal {
     };
   }
 
-  /** Does nothing if the run has been deleted. */
-  write(note: Note): Promise<void> {
+  /** Does nothing if the run has been deleted. `ending` marks a run that its attempt could not mark as over. */
+  write(note: Note, ending?: RunStatus): Promise<void> {
     return this.#inTurn(async () => {
-      if (this.#held) return this.#append(this.#held.lease, [toEntry(note)]);
-      if (!(await this.#place.store.load(this.runId))) return;
-      const lease = await this.#claim();
-      await this.#append(lease, [toEntry(note)]).finally(() => this.#release());
+      const borrowed = !this.#held;
+      if (borrowed && !(await this.#place.store.load(this.runId))) return;
+      const held = this.#held ?? (await this.#claim());
+      try {
+        await this.#append(held.lease, [toEntry(note)]);
+        if (ending && ["running", "paused"].includes(held.status)) held.status = ending;
+      } finally {
+        if (borrowed) await this.#release();
+      }
     });
   }
 
@@ -92,13 +105,13 @@ export class TaskJournal {
     return this.#turns.take(this.runId, work);
   }
 
-  async #claim(): Promise<Lease> {
+  async #claim(): Promise<Hold> {
     const { store, agent, leaseMs } = this.#place;
     const status = (await store.load(this.runId))?.status ?? "failed";
     const lease = await store.claim(this.runId, { agent, leaseMs });
     // Only under the lease is the length sure to stay as it is read.
     this.#held = { lease, status, length: (await store.load(this.runId))?.entries.length ?? 0 };
-    return lease;
+    return this.#held;
   }
 
   async #append(lease: Lease, entries: readonly unknown[]): Promise<void> {

@@ -3,31 +3,31 @@ import {
   type AgentResult,
   abandon,
   anyAgent,
-  type ChatMessage,
-  type Decision,
-  type Principal,
   type ResumeOptions,
+  type RunStatus,
   randomId,
   resume,
-  type SpineError,
+  SpineError,
+  type StepOptions,
   sleep,
   startStep,
   type Task,
   toSpineError,
 } from "../../../../core/index.js";
 import { hide, hideExceptions } from "../../../serving/index.js";
-import { outcomeOf } from "../../index.js";
+import { type A2ATaskState, outcomeOf } from "../../index.js";
 import { AnswerStream } from "./answer-stream.js";
 import type { A2AHandlerOptions } from "./options.js";
 import { closing } from "./refusal.js";
 import type { ServedTask } from "./served-task.js";
 import type { Rider } from "./task-journal.js";
-import type { Note } from "./task-record.js";
+import type { Note, TaskRecord } from "./task-record.js";
 import type { TaskTable } from "./task-table.js";
 import type { Webhooks } from "./webhooks.js";
 import { fromAgent } from "./wire.js";
 
 const BUSY_RETRY_MS = 1000;
+const RUN_ENDINGS: Partial<Record<A2ATaskState, RunStatus>> = { canceled: "cancelled", failed: "failed" };
 
 type Step = (options: ResumeOptions) => Promise<AgentResult>;
 
@@ -56,35 +56,31 @@ export class TaskRunner {
     return this.#lastAt;
   }
 
-  start(task: ServedTask, input: Task, history: readonly ChatMessage[], rider: Rider): Promise<void> {
-    return this.#accept(task, rider, (options) => startStep(anyAgent(this.#agent), input, { ...options, history }));
+  start(task: ServedTask, input: Task, given: StepOptions, rider: Rider): Promise<void> {
+    return this.#accept(task, rider, (options) => startStep(anyAgent(this.#agent), input, { ...options, ...given }));
   }
 
-  answer(task: ServedTask, given: { decisions: Record<string, Decision>; principal?: Principal }, rider: Rider) {
+  answer(task: ServedTask, given: Pick<StepOptions, "decisions" | "principal">, rider: Rider): Promise<void> {
     return this.#accept(task, rider, (options) => resume(this.#agent, { ...options, ...given }));
   }
 
   /** Goes on with a task that an earlier process left working, once that one's lease has run out. */
   recover(task: ServedTask): void {
     if (task.attempt || task.record.status.state !== "working" || this.#parts.closed.aborted) return;
-    void this.#attempt(task, undefined, async (options) => {
-      for (;;) {
-        try {
-          return await resume(this.#agent, options);
-        } catch (thrown) {
-          const { code, context, result } = toSpineError(thrown);
-          if (code !== "run_busy" || result) throw thrown;
-          await sleep(Math.min(Number(context.retryAfterMs) || BUSY_RETRY_MS, BUSY_RETRY_MS), options.signal);
-        }
-      }
-    });
+    void this.#attempt(task, undefined, (options) => whenFree(() => resume(this.#agent, options), options.signal));
   }
 
   async cancel(task: ServedTask): Promise<void> {
     task.attempt?.stop.abort();
     await task.attempt?.over;
     if (task.record.status.state !== "input-required") return;
-    await this.#attempt(task, undefined, (options) => abandon(this.#agent, options));
+    await this.#attempt(task, undefined, (options) =>
+      abandon(this.#agent, options).catch((error: unknown) => {
+        // The task is over for its caller even if its run, say of an agent that has since changed, cannot be replayed.
+        hide(error, this.#parts.options);
+        throw new SpineError("cancelled", "The task was cancelled.");
+      }),
+    );
   }
 
   /** Resolves once the rider is stored, and rejects if the attempt ends without that: the task is then as it was. */
@@ -128,14 +124,14 @@ export class TaskRunner {
         ending = toSpineError(thrown);
       }
       answer.stop();
-      if (ending instanceof Error && (waiting || closed.aborted)) {
+      if (ending instanceof Error && !ending.context.abandoned && (waiting || closed.aborted)) {
         // A run that the closing server stopped has lost its runner, and the next server goes on with it.
         await task.journal.release(waiting ? undefined : "running");
         if (waiting) throw ending;
         return;
       }
       if (waiting) {
-        // The run had been finished from outside the server, so it wrote nothing.
+        // The run had been ended from outside the server, so it wrote nothing.
         await task.journal.write(waiting.note);
         stored();
       }
@@ -152,12 +148,19 @@ export class TaskRunner {
   }
 
   async #conclude(task: ServedTask, ending: AgentResult | SpineError, answer: AnswerStream): Promise<void> {
-    const { options, table, webhooks } = this.#parts;
+    const { options, table, webhooks, closed } = this.#parts;
     const note = this.#noteOf(task, ending);
-    // If this fails, the journal still leads the next server to the same ending.
-    await task.journal.write(note).catch((error: unknown) => hide(error, options, "store_failed"));
+    try {
+      // A task that is cancelled while a dead runner's lease lasts must not come back to life at the next restart.
+      await whenFree(() => task.journal.write(note, RUN_ENDINGS[note.status.state]), closed);
+    } catch (error) {
+      // The stored task is still working, so the next server must find its run.
+      await task.journal.release("running");
+      if (closed.aborted) return;
+      hide(error, options, "store_failed");
+    }
     await task.journal.release();
-    if (note.status?.state !== "input-required") await table.dropJournal(task);
+    if (note.status.state !== "input-required") await table.dropJournal(task);
 
     task.apply(note);
     task.attempt = undefined;
@@ -170,7 +173,7 @@ export class TaskRunner {
     table.trim(task);
   }
 
-  #noteOf({ id, record }: ServedTask, ending: AgentResult | SpineError): Note {
+  #noteOf({ id, record }: ServedTask, ending: AgentResult | SpineError): Note & Pick<TaskRecord, "status"> {
     const result = ending instanceof Error ? ending.result : ending;
     const { status, artifacts } = ending instanceof Error ? this.#failure(ending) : outcomeOf(ending);
     const ids = { taskId: id, contextId: record.contextId };
@@ -188,5 +191,18 @@ export class TaskRunner {
     if (error.code === "cancelled") return { status: { state: "canceled" }, artifacts: [] };
     const parts = [{ text: hide(error, this.#parts.options).message }];
     return { status: { state: "failed", message: { parts } }, artifacts: [] };
+  }
+}
+
+/** Tries `work` until no other runner holds the run. */
+async function whenFree<T>(work: () => Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  for (;;) {
+    try {
+      return await work();
+    } catch (thrown) {
+      const { code, context, result } = toSpineError(thrown);
+      if (code !== "run_busy" || result) throw thrown;
+      await sleep(Math.min(Number(context.retryAfterMs) || BUSY_RETRY_MS, BUSY_RETRY_MS), signal);
+    }
   }
 }

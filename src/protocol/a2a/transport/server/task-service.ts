@@ -80,7 +80,10 @@ export class TaskService {
     return this.#table.of(caller);
   }
 
-  get(caller: Caller, id: string): Promise<ServedTask> {
+  async get(caller: Caller, id: string): Promise<ServedTask> {
+    // A reader need not wait its turn behind a cancellation that waits for a lease.
+    const held = this.#table.held(id);
+    if (held?.attempt && held.record.principal?.id === caller?.id) return held;
     return this.#withTask(caller, id, async (task) => task);
   }
 
@@ -150,7 +153,7 @@ export class TaskService {
     const { contextId = randomId(), parts } = message;
     const record: TaskRecord = {
       contextId,
-      principal: caller,
+      principal: toStore(caller),
       status: { state: "working", at: this.#runner.now() },
       history: [{ ...message, taskId: id, contextId }],
       webhooks: webhook && [webhook],
@@ -162,7 +165,8 @@ export class TaskService {
       this.#table.trim(task);
       task.follow(feed);
     };
-    await this.#table.withRoom(() => this.#runner.start(task, toTask(parts), history, { note: record, stored }));
+    const given = { history, principal: caller };
+    await this.#table.withRoom(() => this.#runner.start(task, toTask(parts), given, { note: record, stored }));
     return task;
   }
 
@@ -178,12 +182,13 @@ export class TaskService {
       throw new Refusal("UNSUPPORTED_OPERATION", `The task is ${status.state}, so it takes no message. ${remedy}`);
     }
     const note: Note = {
-      principal: caller,
+      principal: toStore(caller),
       status: { state: "working", at: this.#runner.now() },
       history: [{ ...message, contextId }],
       ...(webhook && { webhooks: withWebhook(webhooks, webhook) }),
     };
     const stored = () => {
+      this.#table.keep(task);
       task.apply(note);
       task.publish(task.statusEvent());
       task.follow(feed);
@@ -198,6 +203,9 @@ export class TaskService {
     return task;
   }
 }
+
+/** Whatever else `authenticate` put on a principal, such as a token, stays out of the store. */
+const toStore = (caller: Caller): Caller => caller && { id: caller.id, scopes: caller.scopes };
 
 /** A message that was seen before only follows its task. */
 function repeat(task: ServedTask, feed: Feed): ServedTask {

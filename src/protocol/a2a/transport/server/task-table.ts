@@ -32,6 +32,10 @@ export class TaskTable {
     return this.all().filter(({ record }) => record.principal?.id === principal?.id);
   }
 
+  held(id: string): ServedTask | undefined {
+    return this.#tasks.get(id);
+  }
+
   make(id: string, record: TaskRecord): ServedTask {
     return new ServedTask(id, record, new TaskJournal(RUN_PREFIX + id, this.#options));
   }
