@@ -56,7 +56,8 @@ test.each([
 
 test("a mistyped path does not reach the host's own agent", async () => {
   const { url, methods } = await raw();
-  expect([(await failureOf(a2aAgents.make(`${url}/typo`).send("hi"))).code, methods()]).toEqual(["not_found", []]);
+  const { code, context } = await failureOf(a2aAgents.make(`${url}/typo`).send("hi"));
+  expect([code, context.reached, methods()]).toEqual(["not_found", false, []]);
 });
 
 test("a card with no JSON-RPC endpoint can be read, but not sent to", async () => {
@@ -147,6 +148,20 @@ test("a stream that ends early is followed by polling, through an outage and a r
   );
   expect((await a2aAgents.make(url).send("hi")).status.state).toBe("completed");
   expect(methods()).toEqual(["SendStreamingMessage", "GetTask", "GetTask", "SubscribeToTask", "GetTask", "GetTask"]);
+});
+
+test("an event too large for the SDK's stream reader is fetched by polling", async () => {
+  const artifact = { artifactId: "a", parts: [{ raw: "A".repeat(5 * 2 ** 20) }] };
+  const { url } = await raw(
+    (call, response) => {
+      if (call.method === "GetTask") return task("COMPLETED", { artifacts: [artifact] });
+      event(response, call, { task: task("WORKING") });
+      const result = { artifactUpdate: { taskId: "t", artifact } };
+      response.end(`data: ${JSON.stringify({ jsonrpc: "2.0", id: call.id, result })}\n\n`);
+    },
+    { streaming: true },
+  );
+  expect((await a2aAgents.make(url).send("hi")).artifacts[0].parts[0].raw.length).toBe(5 * 2 ** 20);
 });
 
 test("the pause that was just answered is not taken for a new one after a drop", async () => {

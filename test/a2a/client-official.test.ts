@@ -61,7 +61,7 @@ describe.each([
     ];
     const result = await new A2AAgentAdapter((await start()).peer, { parts }).step("echo");
     expect(result.value).toEqual([{ text: "echo" }, ...parts]);
-    expect(result.output).toBe("echo\n[file: bill.pdf]\n[file: https://files.invalid/a.png]");
+    expect(result.output).toBe('echo\n{"order":7}\n[1,2]\n[file: bill.pdf]\n[file: https://files.invalid/a.png]');
   });
 
   test("a question pauses, and another client goes on with the same task", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { dying } from "../../core/crash.fixture.js";
-import { A2AAgentAdapter, FunctionAgent, InMemoryRunStore, OfflineA2AStub } from "../../index.js";
+import { A2AAgentAdapter, Coordinator, FunctionAgent, InMemoryRunStore, OfflineA2AStub } from "../../index.js";
 import { failureOf, gate, never, resuming } from "../../runs.fixture.js";
 
 const task = (state, parts = [], said = undefined) => ({
@@ -57,7 +57,13 @@ test("a run whose task failed is tried again as a new task", async () => {
 
 test("the chunks of an artifact join, and data in the last status is kept", async () => {
   const { agent } = giving(task("completed", [{ text: "Hel" }, { text: "lo" }], [{ data: { total: 3 } }]));
-  expect(await agent.step("go")).toMatchObject({ output: "Hello", value: { total: 3 } });
+  expect(await agent.step("go")).toMatchObject({ output: 'Hello\n{"total":3}', value: { total: 3 } });
+});
+
+test("the output of one of our own agents crosses unchanged beside its value", async () => {
+  const team = new Coordinator([new FunctionAgent("a", () => "one")]).asAgent("team", "sequential");
+  const { output, value } = await team.step("go");
+  expect(await new A2AAgentAdapter(new OfflineA2AStub(team)).step("go")).toMatchObject({ output, value });
 });
 
 test("a question with data keeps it, and takes data for an answer", async () => {

@@ -71,7 +71,10 @@ export interface A2AAgent {
   /** Its name, where that is known without asking for the card. */
   readonly name?: string;
   card(options?: A2ACallOptions): Promise<A2ACard>;
-  /** Resolves when the task has ended or needs input. A task that fails is a result, not a rejection. */
+  /**
+   * Resolves when the task has ended or needs input. A task that fails is a result, not a rejection. An error with
+   * `context.reached: false` says that the peer did not take the message.
+   */
   send(message: string | A2AMessage, options?: A2ACallOptions): Promise<A2ATask>;
   stream?(message: string | A2AMessage, options?: A2ACallOptions): AsyncIterable<A2AUpdate>;
   cancel?(taskId: string, options?: A2ACallOptions): Promise<A2ATask>;

@@ -1,4 +1,4 @@
-import { Scope, SpineError, sleep, throwIfAborted } from "../../../../core/index.js";
+import { Scope, SpineError, sleep, throwIfAborted, toSpineError } from "../../../../core/index.js";
 import type { A2AAgent, A2ACallOptions, A2ACard, A2AMessage, A2ATask, A2AUpdate } from "../../index.js";
 import { type Discovery, discover } from "./discover.js";
 import { shown } from "./failures.js";
@@ -48,10 +48,10 @@ export class HttpA2AAgent implements A2AAgent {
     const requests = new AbortController();
     const line = new Line(this.#settings, requests.signal);
     let failed = false;
+    let next: Promise<IteratorResult<A2AUpdate>> | undefined;
     try {
       const discovery = this.#discovery ?? (await call.race(this.#discover(call.signal)));
       const updates = followTask(await call.race(openRpc(line, discovery)), message, view, requests.signal);
-      let next: Promise<IteratorResult<A2AUpdate>> | undefined;
       call.onCancel(() => (failed || view.settled || !next ? requests.abort() : void this.#stop(view, next, requests)));
       for (;;) {
         const { done, value } = await call.within(undefined, () => (next = updates.next()));
@@ -63,7 +63,7 @@ export class HttpA2AAgent implements A2AAgent {
       failed = true;
       // The peer may have moved, so the next call reads its card again.
       if (!signal?.aborted) this.#discovery = undefined;
-      throw error;
+      throw next ? error : unsent(toSpineError(error));
     } finally {
       end(call);
     }
@@ -117,6 +117,14 @@ export class HttpA2AAgent implements A2AAgent {
     sleep(timeoutMs, call.signal).then(expire, () => {});
     return call;
   }
+}
+
+/** Marks an error that came before the message was sent, so that nothing is in doubt. */
+function unsent(error: SpineError): SpineError {
+  const { code, message, context, cause } = error;
+  if (code === "cancelled") return error;
+  const retryable = error.retryable || code === "unavailable";
+  return new SpineError(code, message, { retryable, cause, context: { ...context, reached: false } });
 }
 
 function end(call: Scope): void {
