@@ -9,14 +9,17 @@ export interface Sdk {
   readonly legacy: typeof import("@a2a-js/sdk/compat/v0_3/server");
 }
 
+let loaded: Sdk | undefined;
+
 /** @internal */
 export async function loadSdk(): Promise<Sdk> {
   try {
-    return {
+    loaded ??= {
       types: await import("@a2a-js/sdk"),
       server: await import("@a2a-js/sdk/server"),
       legacy: await import("@a2a-js/sdk/compat/v0_3/server"),
     };
+    return loaded;
   } catch (cause) {
     throw missingDependency("@a2a-js/sdk", "An A2A server", cause, "1");
   }

@@ -79,17 +79,16 @@ export class TaskTable {
 
   /** Drops tasks until the limits hold: those that have ended, and then those that wait for input. */
   trim(spared: ServedTask): void {
-    const all = this.all();
-    let size = sizeOf(all);
-    const fits = () => this.#tasks.size <= this.#options.maxTasks && size <= MAX_SIZE;
-    if (fits()) return;
-    const idle = all.filter((task) => !task.attempt && task !== spared);
-    for (const task of idle.sort((a, b) => Number(hasEnded(b.record)) - Number(hasEnded(a.record)))) {
-      if (fits()) return;
-      size -= task.size;
-      this.#tasks.delete(task.id);
-      task.endFeeds();
-      void this.dropJournal(task);
+    let size = sizeOf(this.all());
+    for (const ended of [true, false]) {
+      for (const task of this.#tasks.values()) {
+        if (this.#tasks.size <= this.#options.maxTasks && size <= MAX_SIZE) return;
+        if (task.attempt || task === spared || hasEnded(task.record) !== ended) continue;
+        size -= task.size;
+        this.#tasks.delete(task.id);
+        task.endFeeds();
+        void this.dropJournal(task);
+      }
     }
   }
 
