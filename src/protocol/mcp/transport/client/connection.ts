@@ -71,7 +71,11 @@ export class Connection {
         const token = isObject(params?._meta) ? params._meta.progressToken : undefined;
         this.#inFlight.get(token)?.scope.cancel(lost(server, "the answer was cut off"));
       },
-      error: () => void this.#checkAlive(),
+      error: ({ message }) => {
+        // An idle 2026 connection has one stream, for list changes. Only a new connection opens it again.
+        const deaf = this.#client.isModern() && this.#inFlight.size === 0 && message.startsWith("SSE stream");
+        void (deaf ? this.close(lost(server, "it stopped answering")) : this.#checkAlive());
+      },
       close: () => this.#ready && void this.close(lost(server, this.#transport.ending ?? "it closed")),
     });
     const deadline = new Deadline();

@@ -1,4 +1,4 @@
-import { isInterrupt, isSpineError, type JsonObject, SpineError } from "../../../../core/index.js";
+import { isInterrupt, isSpineError, type JsonObject, type RunNode, SpineError } from "../../../../core/index.js";
 import type { McpCallOptions } from "../../index.js";
 import { Deadline } from "./deadline.js";
 import { OpenCall, type Turn } from "./open-call.js";
@@ -27,15 +27,18 @@ export class Exchanges {
   /** `input` is what a person is shown if the call is in doubt. */
   async complete(send: Send, input: unknown, options: McpCallOptions): Promise<JsonObject> {
     const { tool, context } = options.caller ?? {};
+    // A tool of the user's may hand its own context to several MCP tools.
+    const name = (context?.run as RunNode | undefined)?.uniqueKey("mcp") ?? "mcp";
     const begin = (more: JsonObject) => () =>
       this.#wait(new OpenCall(context?.run.principal?.id, (call, signal) => send(more, call, signal)), options);
     let leg: () => Promise<Turn | null> = begin({});
     for (let round = 1; round <= MAX_ROUNDS; round++) {
-      const turn: Turn | null = await (context ? context.run.effect(`mcp:${round}`, leg) : leg());
+      const key = `${name}:${round}`;
+      const turn: Turn | null = await (context ? context.run.effect(key, leg) : leg());
       if (turn && "result" in turn) return turn.result;
       if (turn) {
         const { state, callId } = turn;
-        const answers = await this.#answerAll(turn, round, options);
+        const answers = await this.#answerAll(turn, key, options);
         const inputResponses = Object.keys(answers).length > 0 && { inputResponses: answers };
         leg = callId
           ? () => this.#goOn(callId, answers.ask ?? {}, options)
@@ -43,7 +46,7 @@ export class Exchanges {
         continue;
       }
       const doubt = { kind: "in_doubt", tool, toolCallId: context?.toolCallId, input } as const;
-      const decision = await context?.run.ask(`mcp:${round}:in-doubt`, doubt);
+      const decision = await context?.run.ask(`${key}:in-doubt`, doubt);
       if (decision && "result" in decision) return givenResult(decision.result);
       if (!decision || !("retry" in decision)) {
         throw new SpineError(
@@ -63,11 +66,11 @@ export class Exchanges {
     for (const id of this.#parked.keys()) this.#take(id)?.drop();
   }
 
-  async #answerAll({ asks, callId }: Exclude<Turn, { result: unknown }>, round: number, options: McpCallOptions) {
+  async #answerAll({ asks, callId }: Exclude<Turn, { result: unknown }>, key: string, options: McpCallOptions) {
     try {
       const answering = Object.entries(asks).map(async ([name, ask]) => [
         name,
-        await this.#answer(ask, `mcp:${round}:${name}`, options),
+        await this.#answer(ask, `${key}:${name}`, options),
       ]);
       return Object.fromEntries(await Promise.all(answering)) as Record<string, JsonObject>;
     } catch (error) {

@@ -32,7 +32,7 @@ export function httpEndpoint(options: McpHttpClientOptions): Endpoint {
     async open(sdk) {
       if (oauth && !("authorize" in oauth))
         authProvider ??= "provider" in oauth ? oauth.provider : sdk.machineProvider(oauth);
-      await signIn?.load();
+      await signIn?.load(sdk);
       latest = { sdk, transport: sdk.http(url, { fetch, authProvider }) };
       return latest.transport;
     },

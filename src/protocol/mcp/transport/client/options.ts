@@ -49,6 +49,8 @@ export interface SignInOptions {
   readonly clientSecret?: string;
   readonly clientMetadataUrl?: string;
   readonly scope?: string;
+  /** Binds the tokens to a key that this client holds in memory. It needs the v2 SDK. */
+  readonly dpop?: boolean;
   /** Keeps the tokens and the registration of this one server between processes. They are secrets. */
   readonly store?: {
     load(): JsonObject | undefined | Promise<JsonObject | undefined>;

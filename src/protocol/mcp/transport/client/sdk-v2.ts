@@ -60,6 +60,7 @@ export async function loadV2(): Promise<Sdk> {
       "privateKey" in options
         ? new peer.PrivateKeyJwtProvider({ ...options, expectedIssuer })
         : new peer.ClientCredentialsProvider({ ...options, expectedIssuer }),
+    dpopSession: () => peer.DpopSession.create(),
     isTool: (value) => peer.isSpecType.Tool(value),
     isAuthError: (error) =>
       [peer.UnauthorizedError, peer.OAuthError, peer.OAuthClientFlowError].some((kind) => error instanceof kind),

@@ -72,6 +72,7 @@ export interface Sdk {
   /** Trades the code that a sign-in gave for tokens. */
   finishAuth(transport: Transport, callback: URLSearchParams): Promise<void>;
   machineProvider(options: MachineOptions): object;
+  dpopSession?(): Promise<object>;
   isTool(value: unknown): boolean;
   isAuthError(error: unknown): boolean;
   /** Whether the server answered with this error. */

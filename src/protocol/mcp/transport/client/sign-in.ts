@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { type JsonObject, randomId, SpineError } from "../../../../core/index.js";
+import { checkConfig, type JsonObject, randomId, SpineError } from "../../../../core/index.js";
 import type { SignInOptions } from "./options.js";
+import type { Sdk } from "./sdk.js";
 
 /**
  * The SDK's `OAuthClientProvider`, for the authorization code flow. The SDK discovers, registers and refreshes. When it
@@ -10,6 +11,7 @@ export class SignIn {
   readonly redirectUrl: string;
   readonly clientMetadataUrl: string | undefined;
   readonly clientMetadata: object;
+  dpop: (() => object) | undefined;
   readonly #options: SignInOptions;
   /** By challenge, since requests refused together each begin a flow. */
   readonly #verifiers = new Map<string, string>();
@@ -32,7 +34,12 @@ export class SignIn {
     };
   }
 
-  async load(): Promise<void> {
+  async load(sdk: Sdk): Promise<void> {
+    if (this.#options.dpop && !this.dpop) {
+      checkConfig(sdk.dpopSession, "oauth.dpop needs the v2 SDK. Run: npm install @modelcontextprotocol/client");
+      const session = await sdk.dpopSession();
+      this.dpop = () => session;
+    }
     this.#saved ??= (await this.#options.store?.load()) ?? {};
   }
 

@@ -8,7 +8,7 @@ export interface TapListeners {
   notification(message: Message): boolean;
   /** The stream that was to carry the answer to this request has ended without it. */
   unanswered(request: Message): void;
-  error(): void;
+  error(error: Error): void;
   close(): void;
 }
 
@@ -49,7 +49,7 @@ export function tap(inner: Transport, kind: "stdio" | "http", listeners: TapList
     outer.onmessage?.(asked && result ? { ...message, result: listeners.result(asked, result) } : message);
   };
   inner.onerror = (error) => {
-    listeners.error();
+    listeners.error(error);
     outer.onerror?.(error);
   };
   inner.onclose = () => {

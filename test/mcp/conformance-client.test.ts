@@ -1,0 +1,49 @@
+import { execFile } from "node:child_process";
+import { describe, expect, test } from "vitest";
+import { here, LOOPBACK, scratch } from "./client.fixture.js";
+
+const NODE24 = process.env.SPINEAGENT_NODE24;
+const SUITE = here("../../node_modules/@modelcontextprotocol/conformance/dist/index.js");
+
+/** It measures a delay, so it runs alone and not among the others. */
+const TIMED = "sse-retry";
+
+const V1_FAILURES = {
+  "auth/dpop": "The v1 SDK has no DPoP.",
+  "auth/dpop-nonce": "The v1 SDK has no DPoP.",
+  "auth/enterprise-managed-authorization": "The v1 SDK has no provider for cross-app access.",
+};
+
+const RUNS = [
+  { sdk: "v2", revision: "2026-07-28", scenarios: 39, expectedFailures: {} },
+  { sdk: "v2", revision: "2025-11-25", scenarios: 25, expectedFailures: {} },
+  { sdk: "v1", revision: "2025-11-25", scenarios: 25, expectedFailures: V1_FAILURES },
+];
+
+function suite(sdk: string, ...args: string[]): Promise<{ ok: boolean; output: string }> {
+  const command = `"${process.execPath}" conformance-client.fixture.mjs ${sdk}`;
+  const all = ["-r", LOOPBACK, SUITE, "client", "--command", command, "--timeout", "200000", ...args];
+  const options = {
+    cwd: here("."),
+    env: { PATH: process.env.PATH, HOME: scratch(), NO_COLOR: "1" },
+    maxBuffer: 2 ** 26,
+  };
+  return new Promise((resolve) => {
+    execFile(NODE24, all, options, (error, stdout, stderr) => resolve({ ok: !error, output: stdout + stderr }));
+  });
+}
+
+describe.skipIf(!NODE24)("the official conformance suite", { timeout: 300_000 }, () => {
+  test.each(RUNS)("passes $revision on $sdk", async ({ sdk, revision, scenarios, expectedFailures }) => {
+    const { output } = await suite(sdk, "--requirements", revision);
+    const rows = [...output.matchAll(/^(\S) (\S+): \d+ passed, \d+ failed(.*)$/gm)];
+    expect(rows, output).toHaveLength(scenarios);
+    const failed = rows.filter(([, mark, name, warnings]) => name !== TIMED && (mark !== "✓" || warnings));
+    expect(failed.map(([, , name]) => name).sort()).toEqual(Object.keys(expectedFailures).sort());
+  });
+
+  test.each(["v1", "v2"])(`passes ${TIMED} on %s`, async (sdk) => {
+    const { ok, output } = await suite(sdk, "--scenario", TIMED);
+    expect(ok, output).toBe(true);
+  });
+});
