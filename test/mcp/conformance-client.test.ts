@@ -8,6 +8,9 @@ const SUITE = here("../../node_modules/@modelcontextprotocol/conformance/dist/in
 /** It measures a delay, so it runs alone and not among the others. */
 const TIMED = "sse-retry";
 
+/** Neither revision lists the last two. Nor the four of sep-2640, which are not run: we have no skills extension. */
+const ALONE = [TIMED, "auth/2025-03-26-oauth-metadata-backcompat", "auth/2025-03-26-oauth-endpoint-fallback"];
+
 const V1_FAILURES = {
   "auth/dpop": "The v1 SDK has no DPoP.",
   "auth/dpop-nonce": "The v1 SDK has no DPoP.",
@@ -42,8 +45,13 @@ describe.skipIf(!NODE24)("the official conformance suite", { timeout: 300_000 },
     expect(failed.map(([, , name]) => name).sort()).toEqual(Object.keys(expectedFailures).sort());
   });
 
-  test.each(["v1", "v2"])(`passes ${TIMED} on %s`, async (sdk) => {
-    const { ok, output } = await suite(sdk, "--scenario", TIMED);
+  test.each(
+    ALONE.flatMap((scenario) => [
+      [scenario, "v1"],
+      [scenario, "v2"],
+    ]),
+  )("passes %s on %s", async (scenario, sdk) => {
+    const { ok, output } = await suite(sdk, "--scenario", scenario);
     expect(ok, output).toBe(true);
   });
 });

@@ -85,7 +85,7 @@ async function toClient(name: string, entry: Record<string, unknown>, file: stri
   return mcpClients.make("stdio", {
     ...shared,
     name,
-    command: text(entry.command, "command"),
+    command: text(entry.command, "command").trim(),
     args: args.map((argument) => text(argument, "args")),
     env: { ...fromFile, ...texts("env") },
     cwd: resolve(cwd, text(entry.cwd ?? ".", "cwd")),
