@@ -6,6 +6,8 @@ import {
   type ChatOptions,
   checkProvider,
   type FinishReason,
+  isObject,
+  isSpineError,
   type LlmProvider,
   type ModelRequest,
   type RunNode,
@@ -134,11 +136,21 @@ class Exchange {
   async #attempt(node: RunNode, { provider, messages, stream }: Request, options: ChatOptions) {
     try {
       if (stream && provider.stream) return await this.#read(node, provider, provider.stream(messages, options));
-      const completion = await provider.chat(messages, options);
+      const completion = await this.#chat(node, provider, messages, options);
       this.#spend(node, provider, completion?.model, completion?.usage);
       return completion;
     } catch (error) {
       throw toSpineError(error, "provider_failed");
+    }
+  }
+
+  async #chat(node: RunNode, provider: LlmProvider, messages: readonly ChatMessage[], options: ChatOptions) {
+    try {
+      return await provider.chat(messages, options);
+    } catch (error) {
+      const usage = usageIn(error, node);
+      if (usage) this.#spend(node, provider, undefined, usage);
+      throw error;
     }
   }
 
@@ -167,6 +179,10 @@ class Exchange {
       const completion = joiner.finish(provider.name);
       settle(true);
       return completion;
+    } catch (error) {
+      // It covers the whole attempt, so it replaces what the chunks said.
+      joiner.usage = usageIn(error, node) ?? joiner.usage;
+      throw error;
     } finally {
       settle();
     }
@@ -180,6 +196,12 @@ class Exchange {
     this.#node.hold({ type: "spend", path: node.frame.path, spend });
     this.#report?.used(usage, spend.models[0]);
   }
+}
+
+/** What the vendor reported for an attempt that failed. The reason that the run stopped is not the vendor's word. */
+function usageIn(error: unknown, node: RunNode): Usage | undefined {
+  const usage = isSpineError(error) && error !== node.scope.reason ? error.context.usage : undefined;
+  return isObject(usage) ? addUsage(usage as Partial<Usage>, {}) : undefined;
 }
 
 const FINISH_REASONS: readonly string[] = ["stop", "tool_calls", "length", "content_filter", "other"];

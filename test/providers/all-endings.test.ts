@@ -75,6 +75,26 @@ describe("a reply with no answer", () => {
   });
 });
 
+test("a response that completes around an unfinished call is worth another try", async () => {
+  const item = { type: "function_call", id: "fc", call_id: "a", name: "f", arguments: "", status: "in_progress" };
+  const added = { type: "response.output_item.added", output_index: 0, item };
+  const reply = sse([added, { type: "response.completed", response: responseOf([]) }]);
+  expect(await faultOf(responses, "stream", reply)).toEqual(["bad_response", true]);
+  expect(await faultOf(responses, "chat", { body: responseOf([item]) })).toEqual(["bad_response", true]);
+});
+
+test.each([1, 2, 3, 4, 5, 6])(
+  "a bare error in Gemini's stream is read wherever the bytes are cut (%d)",
+  async (seed) => {
+    const error = { code: 429, message: "Slow down.", status: "RESOURCE_EXHAUSTED", details: [{ retryDelay: "48s" }] };
+    const begun = sse([event([{ text: "Hal" }])]);
+    const bodyText = begun.bodyText + JSON.stringify({ error }, null, 2) + "\n".repeat(seed % 3);
+    const server = await loopback([{ ...begun, bodyText }], { seed });
+    const { code, context } = await failureOf(complete(gemini.at(server.url), "stream"));
+    expect([code, context.retryAfterMs]).toEqual(["rate_limited", 48_000]);
+  },
+);
+
 describe.each(["error", "abort", "insufficient_system_resource"])("partial text that ends with %s", (raw) => {
   const incomplete = { status: "incomplete", incomplete_details: { reason: raw } };
   test.each<[string, Subject, Mode, Served]>([
@@ -125,10 +145,18 @@ describe("after the finish", () => {
 
   test.each([
     ["half a call", [chunk(call('{"x":'), "tool_calls")]],
+    ["a call with only its name", [chunk(call(""), "tool_calls")]],
+    ["a call with only its name, and usage so far", [chunk(call(""), "tool_calls", { usage: USAGE })]],
     ["a call that began after it", [done, chunk(call(""))]],
     ["text that went on", [done, chunk({ content: " And" })]],
   ])("a reset still interrupts %s", async (_label, list) => {
     expect(await faultOf(openai, "stream", sse(list, "reset"))).toEqual(["stream_interrupted", true]);
+  });
+
+  test("a call with no arguments stands through a reset once usage has followed it", async () => {
+    const reply = sse([chunk(call("")), chunk({}, "tool_calls"), usageEvent], "reset");
+    const { choices } = await complete(await given(openai, reply), "stream");
+    expect(choices[0]?.message.tool_calls).toEqual([wireCall("a", "f", "{}")]);
   });
 
   test("a finish that came early loses nothing of a body that ends well", async () => {

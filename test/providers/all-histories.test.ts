@@ -1,7 +1,17 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { type ChatMessage, FunctionCallingAgent, functionTool, type LlmProvider, toolResult } from "../../src/index.js";
-import { MODES, type Mode } from "../support/calls.js";
+import {
+  type ChatMessage,
+  FunctionCallingAgent,
+  functionTool,
+  type LlmProvider,
+  OpenAICompatProvider,
+  toolResult,
+} from "../../src/index.js";
+import { bedrockSubject } from "../support/bedrock-subject.js";
+import { HELLO, MODES, type Mode } from "../support/calls.js";
+import { loopback } from "../support/loopback.js";
+import { completion, DUMMY_KEY } from "../support/openai-wire.js";
 import type { ModelTurn, VendorSubject } from "../support/vendor-subject.js";
 import { VENDORS } from "../support/vendors.js";
 
@@ -121,6 +131,22 @@ describe.each(VENDORS)("$name", (vendor) => {
     },
   );
 
+  test("a call id that repeats is sent once", async () => {
+    const turn: ChatMessage[] = [
+      {
+        role: "assistant",
+        content: null,
+        tool_calls: [{ id: "call_0", type: "function", function: { name: "silent-tool", arguments: "{}" } }],
+      },
+      { role: "tool", tool_call_id: "call_0", content: "Done." },
+    ];
+    const { provider, server } = await connect(vendor);
+    const history: ChatMessage[] = [{ role: "user", content: "Go" }, ...turn, ...turn];
+    expect((await agentOn(provider).step("Again", { history })).output).toBe("ok");
+    // Once in the call and once in its result, on a wire that has ids.
+    expect(JSON.stringify(server.requests[0]?.body).match(/"call_0"/g)?.length ?? 2).toBe(2);
+  });
+
   test("the history of a run that went wrong is accepted", async () => {
     const call = (id: string, name: string, text: string) =>
       ({ id, type: "function", function: { name, arguments: text } }) as const;
@@ -164,3 +190,32 @@ describe.each(VENDORS)("$name", (vendor) => {
     },
   );
 });
+
+test("Bedrock is not sent a last assistant message to complete", async () => {
+  const { provider, server } = await connect(bedrockSubject);
+  await provider.chat([...HELLO, { role: "assistant", content: "Hi" }]);
+  expect(server.requests[0]?.body).toMatchObject({
+    messages: [{ role: "user" }, { role: "assistant" }, { role: "user" }],
+  });
+});
+
+test.each([
+  ["its name", "mistral-large-latest", []],
+  ["its refusal", "m", [{ status: 400, body: { message: "Unexpected role 'user' after role 'tool'" } }]],
+])(
+  "a Mistral model, known by %s, gets a reply between a result and its moved image",
+  async (_label, model, refusals) => {
+    const server = await loopback<{ messages: ChatMessage[] }>([...refusals, completion({ content: "ok" })]);
+    await new OpenAICompatProvider({ model, baseUrl: server.url, apiKey: DUMMY_KEY }).chat([
+      ...HELLO,
+      {
+        role: "assistant",
+        content: null,
+        tool_calls: [{ id: "a", type: "function", function: { name: "f", arguments: "{}" } }],
+      },
+      { role: "tool", tool_call_id: "a", content: [image] },
+    ]);
+    const roles = server.requests.at(-1)?.body.messages.map(({ role }) => role);
+    expect(roles).toEqual(["user", "assistant", "tool", "assistant", "user"]);
+  },
+);

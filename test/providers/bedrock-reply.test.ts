@@ -113,7 +113,7 @@ describe.each(MODES)("%s", (mode) => {
     [429, "ModelNotReadyException", "Not ready.", "rate_limited", true],
     [400, "ServiceQuotaExceededException", "Over the limit.", "rate_limited", false],
     [408, "ModelTimeoutException", "Too slow.", "unavailable", true],
-    [424, "ModelErrorException", "Model produced invalid sequence as part of ToolUse.", "unavailable", true],
+    [424, "ModelErrorException", "Model produced invalid sequence as part of ToolUse.", "bad_response", true],
     [503, "ServiceUnavailableException", "Busy.", "unavailable", true],
     [403, "AccessDeniedException", "No access to the model.", "auth", false],
     [404, "ResourceNotFoundException", "End of life.", "not_found", false],

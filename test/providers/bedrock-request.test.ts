@@ -37,7 +37,7 @@ test("nothing is sent that was not asked for", async () => {
   expect(await sent()).toEqual({ messages: [{ role: "user", content: [{ text: "Hello" }] }] });
 });
 
-test("turns start with the user, alternate and hold nothing blank", async () => {
+test("turns start and end with the user, alternate and hold nothing blank", async () => {
   const { system, messages } = await sent([
     { role: "system", content: " " },
     { role: "assistant", content: "", provider_data: { anthropic: { blocks: [1] } }, reasoning: "Hmm." },
@@ -51,7 +51,8 @@ test("turns start with the user, alternate and hold nothing blank", async () => 
     [{ text: "(no message)" }],
     [{ text: "(no reply)" }],
     [WIRE_PIXEL, { text: "Cut \ufffd" }],
-    [{ text: "It is" }],
+    [{ text: "It is " }],
+    [{ text: "(continue)" }],
   ]);
 });
 

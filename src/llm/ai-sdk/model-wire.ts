@@ -1,5 +1,5 @@
 import type { ChatCompletionChunk } from "../../core/index.js";
-import { type Fields, fieldsOf, joinChunks, toolNames, unreadable, type Wire } from "../remote/index.js";
+import { type Fields, fieldsOf, progress, toolNames, unreadable, type Wire } from "../remote/index.js";
 import { TOOL_NAME, toCallOptions } from "./call-options.js";
 import type { AiSdkModel } from "./options.js";
 import { ReplyReader } from "./reply-reader.js";
@@ -11,7 +11,7 @@ export function modelWire(model: AiSdkModel): Wire {
       const names = toolNames(messages, options, TOOL_NAME);
       const result = fieldsOf(await model.doGenerate(toCallOptions(messages, options, model, names) as never));
       if (!Array.isArray(result.content)) throw unreadable("it has no content");
-      return joinChunks(new ReplyReader(model, names).readWhole(result), model.provider);
+      return new ReplyReader(model, names).readWhole(result);
     },
 
     async stream(messages, options) {
@@ -30,6 +30,7 @@ async function* readStream({ stream, response }: Fields, reply: ReplyReader): As
       throw unreadable("the body is not an event stream but an HTML page");
     }
     for (let next = await parts.read(); !next.done; next = await parts.read()) {
+      yield progress();
       yield* reply.read(fieldsOf(next.value));
       yield* reply.end(true);
     }

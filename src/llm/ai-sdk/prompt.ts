@@ -6,7 +6,17 @@ import {
   SpineError,
   textOf,
 } from "../../core/index.js";
-import { argumentsOf, callIds, callsIn, type Fields, moveToolImages, type NameMap, NO_REPLY } from "../remote/index.js";
+import {
+  argumentsOf,
+  callIds,
+  callsIn,
+  type Fields,
+  isMistralModel,
+  moveToolImages,
+  type NameMap,
+  NO_REPLY,
+  replyAfterResults,
+} from "../remote/index.js";
 import { fitsCallId, isOwn, restore } from "./carried.js";
 import type { AiSdkModel } from "./options.js";
 
@@ -26,7 +36,8 @@ export function toPrompt(messages: readonly ChatMessage[], model: AiSdkModel, na
   const called = new Map<string, string>();
   const system: Fields[] = [];
   const turns: { role: string; content: Fields[] }[] = [];
-  for (const message of moveToolImages(messages)) {
+  const moved = moveToolImages(messages);
+  for (const message of isMistralModel(`${model.provider} ${model.modelId}`) ? replyAfterResults(moved) : moved) {
     if (message.role === "system") {
       if (message.content.trim()) system.push({ role: "system", content: message.content.toWellFormed() });
     } else if (message.role === "user") {

@@ -1,5 +1,14 @@
 import { type ChatCompletionChunk, type MessageDelta, parseJson, type Source } from "../../core/index.js";
-import { type Fields, fieldsOf, listOf, type NameMap, sourceOf, stringOf, VendorFailure } from "../remote/index.js";
+import {
+  type Fields,
+  fieldsOf,
+  listOf,
+  type NameMap,
+  progress,
+  sourceOf,
+  stringOf,
+  VendorFailure,
+} from "../remote/index.js";
 import { carry, fitsCallId, isOurCall, type Part } from "./carried.js";
 import { streamFailure } from "./failure.js";
 import { readFinish, readUsage } from "./finish.js";
@@ -42,8 +51,10 @@ export class ReplyReader {
     if (kind) return yield* this.#readText(kind, part);
     const { type, providerMetadata: providerOptions } = part;
     if (type === "error") throw new VendorFailure(streamFailure(part.error));
-    if (type === "finish") this.#finish = part;
-    else if (type === "response-metadata") this.#response = { ...this.#response, ...present(part) };
+    if (type === "finish") {
+      this.#finish = part;
+      yield progress(readUsage(part, this.#model));
+    } else if (type === "response-metadata") this.#response = { ...this.#response, ...present(part) };
     else if (type === "source") this.#cite(part);
     else if (type === "tool-call") yield* this.#readCall(part);
     // The pieces need not add up to the final input, so a call is given whole. They only show that the model is at work.

@@ -38,8 +38,6 @@ export async function makeClient(options: AnthropicProviderOptions): Promise<Ant
     ...credential,
     defaultHeaders: foreign ? foreignHeaders(credential.apiKey) : undefined,
     maxRetries: 0,
-    // fetch would carry x-api-key along to whichever host a redirect names.
-    fetchOptions: { redirect: "manual" },
     // It would print an event that it cannot parse, content and all.
     ...(!readEnv("ANTHROPIC_LOG") && { logLevel: "off" }),
   });

@@ -1,13 +1,7 @@
+import { type ChatCompletionChunk, type ChatMessage, isObject, parseJson } from "../../core/index.js";
 import {
-  type ChatCompletion,
-  type ChatCompletionChunk,
-  type ChatMessage,
-  isObject,
-  parseJson,
-} from "../../core/index.js";
-import {
+  type Chunks,
   failureIn,
-  joinChunks,
   LONGEST_MS,
   toolNames,
   unreadable,
@@ -36,8 +30,8 @@ export class MessagesWire implements Wire {
     this.#settings = settings;
   }
 
-  async chat(messages: readonly ChatMessage[], options: WireOptions): Promise<ChatCompletion> {
-    return joinChunks(await this.#open(messages, options, false), "anthropic");
+  chat(messages: readonly ChatMessage[], options: WireOptions): Promise<Chunks> {
+    return this.#open(messages, options, false);
   }
 
   stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>> {
@@ -70,8 +64,10 @@ export class MessagesWire implements Wire {
 
   async #create(body: RequestBody, signal: AbortSignal): Promise<Answer> {
     const { headers } = this.#settings;
+    // fetch would carry x-api-key along to whichever host a redirect names.
+    const fetchOptions = { redirect: "manual" };
     // Naming a timeout also stops the SDK from refusing a call that is not streamed for its large `max_tokens`.
-    const options = { signal, headers, maxRetries: 0, timeout: LONGEST_MS, streamIdleTimeout: null };
+    const options = { signal, headers, fetchOptions, maxRetries: 0, timeout: LONGEST_MS, streamIdleTimeout: null };
     const pending = this.#client.messages.create(body as never, options as never);
     // A client wrapped for tracing may give a plain promise.
     const sdk = pending as { withResponse?(): Promise<Answer> };

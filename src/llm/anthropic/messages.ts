@@ -1,5 +1,5 @@
 import { type AssistantMessage, type ChatMessage, type ContentPart, SpineError } from "../../core/index.js";
-import { argumentsOf, callIds, type NameMap, NO_REPLY } from "../remote/index.js";
+import { argumentsOf, CONTINUE, callIds, type NameMap, NO_REPLY } from "../remote/index.js";
 import { addTurn, type Block, isServerCall, isThinking, type Turn, textBlocks } from "./blocks.js";
 import { carriedBy, restore } from "./carried.js";
 
@@ -45,7 +45,7 @@ export function toTurns(messages: readonly ChatMessage[], names: NameMap): Turn[
   // Claude would take a last message of its own as one to complete, which its newer models refuse to do.
   const last = messages.findLast(({ role }) => role !== "system");
   const answered = last?.role === "assistant" && !carriedBy(last).paused;
-  if (answered || (!last && messages.length > 0)) addTurn(turns, "user", textBlocks("(continue)"));
+  if (answered || (!last && messages.length > 0)) addTurn(turns, "user", textBlocks(CONTINUE));
   return turns;
 }
 

@@ -8,7 +8,7 @@ import {
   parseJson,
   type Usage,
 } from "../../core/index.js";
-import { type NameMap, unreadable } from "../remote/index.js";
+import { type NameMap, progress, unreadable } from "../remote/index.js";
 import type { Block } from "./blocks.js";
 import { carry } from "./carried.js";
 import { sourcesIn } from "./sources.js";
@@ -101,12 +101,13 @@ export class ReplyReader {
     delta = {},
     usage,
   }: ReplyEvent): Iterable<ChatCompletionChunk> {
+    if (type === "message_start") this.#note(message);
+    if (type === "message_delta") this.#note({ ...delta, usage });
+    yield progress(this.#usage());
     if (type === "message_start") {
-      this.#note(message);
       for (const [at, whole] of (message.content ?? []).entries()) yield* this.#start(at, whole);
     } else if (type === "content_block_start") yield* this.#start(index, block);
     else if (type === "content_block_delta") yield* this.#extend(index, delta);
-    else if (type === "message_delta") this.#note({ ...delta, usage });
   }
 
   /** The finish chunk, if the server finished. */

@@ -1,6 +1,6 @@
 import type { ConverseStreamOutput } from "@aws-sdk/client-bedrock-runtime";
-import type { ChatCompletion, ChatCompletionChunk, ChatMessage } from "../../core/index.js";
-import { joinChunks, toolNames, type Wire, type WireOptions } from "../remote/index.js";
+import type { ChatCompletionChunk, ChatMessage } from "../../core/index.js";
+import { type Chunks, toolNames, type Wire, type WireOptions } from "../remote/index.js";
 import { type Abilities, guessAbilities, lessonIn, makerOf } from "./abilities.js";
 import { readFailure, wasAccepted } from "./failure.js";
 import type { BedrockConverseProviderOptions } from "./options.js";
@@ -26,8 +26,8 @@ export class ConverseWire implements Wire {
     this.#abilities = guessAbilities(baseModel);
   }
 
-  async chat(messages: readonly ChatMessage[], options: WireOptions): Promise<ChatCompletion> {
-    return joinChunks(await this.#ask(messages, options, false), "bedrock");
+  chat(messages: readonly ChatMessage[], options: WireOptions): Promise<Chunks> {
+    return this.#ask(messages, options, false);
   }
 
   stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>> {

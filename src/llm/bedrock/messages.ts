@@ -1,6 +1,6 @@
 import type { ContentBlock, ToolUseBlock } from "@aws-sdk/client-bedrock-runtime";
 import { type AssistantMessage, type ChatMessage, type ToolMessage, textOf } from "../../core/index.js";
-import { argumentsOf, callIds, moveToolImages, type NameMap, NO_REPLY } from "../remote/index.js";
+import { argumentsOf, CONTINUE, callIds, moveToolImages, type NameMap, NO_REPLY } from "../remote/index.js";
 import type { Abilities } from "./abilities.js";
 import { restore, slotsOf } from "./carried.js";
 import { contentBlocks, textBlocks } from "./content.js";
@@ -24,7 +24,7 @@ export type ToolBlocks = "none" | "own" | "all";
 const NO_MESSAGE = "(no message)";
 const NO_OUTPUT = "(no output)";
 
-/** The history without its system messages, as turns that start with the user's and alternate. */
+/** The history without its system messages, as turns that alternate and that start and end with the user's. */
 export function toTurns(messages: readonly ChatMessage[], context: CallContext, allowed: ToolBlocks): Turn[] {
   const { abilities, names, origin } = context;
   const pattern = origin === "anthropic" ? /^[\w-]{1,64}$/ : /^[\w.:-]{1,64}$/;
@@ -66,12 +66,7 @@ export function toTurns(messages: readonly ChatMessage[], context: CallContext, 
     add("user", contentBlocks(message.content, NO_MESSAGE));
   }
   if (turns[0]?.role !== "user") turns.unshift({ role: "user", content: [{ text: NO_MESSAGE }] });
-  trimPrefill(turns.at(-1));
+  // A model would take a last message of its own as one to complete, which newer Claude models refuse to do.
+  if (turns.at(-1)?.role === "assistant") add("user", [{ text: CONTINUE }]);
   return turns;
-}
-
-/** Claude refuses to go on from text that ends in white space. */
-function trimPrefill(last: Turn | undefined): void {
-  const block = last?.role === "assistant" ? last.content.at(-1) : undefined;
-  if (block?.text) block.text = block.text.trimEnd();
 }

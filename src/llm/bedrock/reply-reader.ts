@@ -18,7 +18,7 @@ import {
   toJson,
   type Usage,
 } from "../../core/index.js";
-import { sourceOf } from "../remote/index.js";
+import { progress, sourceOf } from "../remote/index.js";
 import { BareJson } from "./bare-json.js";
 import { toBase64 } from "./base64.js";
 import { carry, type Slot } from "./carried.js";
@@ -56,12 +56,12 @@ export class ReplyReader {
     this.#json = unwrap ? new BareJson() : undefined;
   }
 
-  /** The chunk for an event, unless the event carries nothing. */
   *read(event: ConverseStreamOutput): Iterable<ChatCompletionChunk> {
     const { contentBlockStart: start, contentBlockDelta: piece, contentBlockStop, messageStop, metadata } = event;
     if (contentBlockStop) this.#open.delete(contentBlockStop.contentBlockIndex);
     if (messageStop) this.#stop = messageStop.stopReason ?? "";
     if (metadata?.usage) this.#usage = readUsage(metadata.usage);
+    yield progress(this.#usage);
     let delta: MessageDelta | undefined;
     if (start) delta = this.#startCall(this.#begin(start.contentBlockIndex, start.start));
     if (piece?.delta) {

@@ -1,5 +1,5 @@
 import type { ChatCompletionChunk } from "../../core/index.js";
-import { fieldsOf, joinChunks, toolNames, unreadable, type Wire } from "../remote/index.js";
+import { fieldsOf, progress, toolNames, unreadable, type Wire } from "../remote/index.js";
 import { wrongBody } from "./failure.js";
 import type { CohereClient } from "./options.js";
 import { ReplyReader } from "./reply-reader.js";
@@ -20,7 +20,7 @@ export function chatWire(client: CohereClient, model: string, requestOptions: Re
       // Only a reply that failed or was cut may lack a message.
       if (!reply.finishReason || (reply.finishReason === "COMPLETE" && !reply.message))
         throw wrongBody(reply, "a chat reply");
-      return joinChunks(new ReplyReader(model, names).readWhole(reply), "cohere");
+      return new ReplyReader(model, names).readWhole(reply);
     },
 
     async stream(messages, options) {
@@ -43,6 +43,7 @@ async function* readStream({ data, rawResponse }: Opened, reader: ReplyReader): 
   let empty = true;
   for await (const event of data as AsyncIterable<unknown>) {
     empty = false;
+    yield progress();
     yield* reader.readEvent(fieldsOf(event));
   }
   if (empty && rawResponse && !/event-stream/i.test(type)) throw wrongKind(type || "of no stated type");

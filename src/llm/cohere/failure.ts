@@ -1,5 +1,5 @@
 import { messageOf } from "../../core/index.js";
-import { type Failure, failureIn, fieldsOf, stringOf, unreadable, type VendorFailure } from "../remote/index.js";
+import { type Failure, failureIn, fieldsOf, stringOf, unreadable, VendorFailure } from "../remote/index.js";
 
 /** Cohere's status for a request or a reply with a deny-listed token in it. Elsewhere it means "busy". */
 const DENIED = 498;
@@ -7,6 +7,7 @@ const DENIED = 498;
 /** Reads the SDK's errors by their shape, since a client that the user made may come from another copy. */
 export function readFailure(thrown: unknown): Failure | undefined {
   const { statusCode: status, body, rawResponse, errors, cause } = fieldsOf(thrown);
+  if (cause instanceof VendorFailure) return cause.failure;
   if (Array.isArray(errors)) {
     // The SDK checks requests and replies against its types. A reply's faults have paths that start with "response".
     const text = messageOf(thrown);

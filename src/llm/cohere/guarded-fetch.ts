@@ -1,8 +1,13 @@
-/** `fetch` for the SDK, which keeps it clear of two of its faults. */
+import { VendorFailure } from "../remote/index.js";
+
+/** `fetch` for the SDK, which keeps it clear of its faults. */
 export async function guardedFetch(input: string | URL | Request, init?: RequestInit): Promise<Response> {
   let response: Response;
   try {
-    response = await fetch(input, init);
+    response = await fetch(input, { ...init, redirect: "manual" });
+    // The SDK would take a redirect for a reply.
+    const { status, statusText: text, headers } = response;
+    if (status >= 300 && status < 400) throw new VendorFailure({ status, text, headers });
   } catch (error) {
     // When fetch rejects, the SDK leaves its timer running and the process cannot exit. A body that fails to be read
     // gives it the same error after it has cleared the timer.

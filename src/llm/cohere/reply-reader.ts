@@ -13,6 +13,7 @@ import {
   fieldsOf,
   listOf,
   type NameMap,
+  progress,
   sourceOf,
   stringOf,
   unreadable,
@@ -102,6 +103,7 @@ export class ReplyReader {
   *#end({ finishReason, error, usage }: Fields): Iterable<ChatCompletionChunk> {
     const raw = stringOf(finishReason);
     const reason = readFinish(raw, this.#count > 0);
+    yield progress(readUsage(fieldsOf(usage)));
     // Cohere reports a failed generation as one more way to finish.
     if (raw === "ERROR" || raw === "TIMEOUT" || (error && reason === "other")) {
       throw new VendorFailure({ code: raw, text: stringOf(error) || `the generation ended with ${raw}` });

@@ -1,5 +1,5 @@
-import type { ChatCompletion, ChatCompletionChunk, ChatMessage } from "../../core/index.js";
-import { fieldsOf, joinChunks, VendorFailure, type Wire, type WireOptions } from "../remote/index.js";
+import type { ChatCompletionChunk, ChatMessage } from "../../core/index.js";
+import { type Chunks, fieldsOf, VendorFailure, type Wire, type WireOptions } from "../remote/index.js";
 import { ReplyReader } from "./reply-reader.js";
 import { toRequest } from "./request.js";
 import { type Target, targetOf } from "./target.js";
@@ -17,10 +17,10 @@ export class GenerateWire implements Wire {
     this.#target = targetOf(transport.model, transport.vertex);
   }
 
-  async chat(messages: readonly ChatMessage[], options: WireOptions): Promise<ChatCompletion> {
+  async chat(messages: readonly ChatMessage[], options: WireOptions): Promise<Chunks> {
     const { models } = this.#transport;
     const { reply, reader } = await this.#send(messages, options, (request) => models.generateContent(request));
-    return joinChunks([...reader.read(fieldsOf(reply), true), ...reader.end()], "gemini");
+    return readWhole(reply, reader);
   }
 
   async stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>> {
@@ -50,6 +50,11 @@ export class GenerateWire implements Wire {
       return this.#send(messages, options, post, false);
     }
   }
+}
+
+function* readWhole(reply: unknown, reader: ReplyReader): Iterable<ChatCompletionChunk> {
+  yield* reader.read(fieldsOf(reply), true);
+  yield* reader.end();
 }
 
 async function* readStream(events: AsyncIterable<unknown>, reader: ReplyReader): AsyncIterable<ChatCompletionChunk> {

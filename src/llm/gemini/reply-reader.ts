@@ -10,7 +10,16 @@ import {
   type Usage,
 } from "../../core/index.js";
 import { toolCall } from "../completion.js";
-import { countOf, type Fields, fieldsOf, listOf, type NameMap, stringOf, unreadable } from "../remote/index.js";
+import {
+  countOf,
+  type Fields,
+  fieldsOf,
+  listOf,
+  type NameMap,
+  progress,
+  stringOf,
+  unreadable,
+} from "../remote/index.js";
 import { Layout } from "./layout.js";
 import { sourcesIn } from "./sources.js";
 import type { Target } from "./target.js";
@@ -53,6 +62,7 @@ export class ReplyReader {
     this.#model ||= stringOf(event.modelVersion);
     this.#created ||= Math.floor(Date.parse(stringOf(event.createTime)) / 1000) || 0;
     this.#usage = readUsage(fieldsOf(event.usageMetadata)) ?? this.#usage;
+    yield progress(this.#usage);
 
     const candidate = listOf(event.candidates).find(({ index }) => !index);
     const blocked = reasonIn(fieldsOf(event.promptFeedback).blockReason);

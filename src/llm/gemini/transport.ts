@@ -1,6 +1,7 @@
 import { isObject, parseJson } from "../../core/index.js";
 import { unreadable, VendorFailure } from "../remote/index.js";
 import { NO_KEY } from "./endpoint.js";
+import { failingOnBareError } from "./event-stream.js";
 import { googleFailure } from "./failure.js";
 import type { GeminiClient, GeminiOptions } from "./options.js";
 
@@ -48,11 +49,11 @@ export class Transport {
     const response = await (this.#ownFetch ?? fetch)(url, { ...init, headers: sent, redirect: "manual" });
     const { ok, status, headers } = response;
     if (!ok) throw new VendorFailure({ ...googleFailure(await response.text().catch(() => ""), headers), status });
-    if (/event-stream/i.test(headers.get("content-type") ?? "")) return response;
+    if (/event-stream/i.test(headers.get("content-type") ?? "")) return failingOnBareError(response);
 
     const text = await response.text();
     const streamed = url.includes("alt=sse");
-    if (streamed && /^\s*data:/.test(text)) return new Response(text);
+    if (streamed && /^\s*data:/.test(text)) return failingOnBareError(new Response(text));
     const body = parseJson(text);
     if (isObject(body) && body.error) throw new VendorFailure(googleFailure(text, headers));
     if (isObject(body) && !streamed) return new Response(text, { headers });

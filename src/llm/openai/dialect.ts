@@ -1,5 +1,5 @@
 import { checkConfig } from "../../core/index.js";
-import type { Failure } from "../remote/index.js";
+import { type Failure, isMistralModel } from "../remote/index.js";
 import { hostOf, isAzureHost, isOpenAIHost } from "./endpoint.js";
 import { type PresetName, presetNamed } from "./presets.js";
 
@@ -13,6 +13,8 @@ export interface Dialect {
   readonly jsonSchema: boolean;
   /** Whether call ids must be nine letters or digits. */
   readonly shortCallIds: boolean;
+  /** Whether only the model may speak after a tool's result, and a history may not end with its message. */
+  readonly strictTurns: boolean;
   /** Whether reasoning goes back to the model that gave it. `required` adds a blank one to other models' calls. */
   readonly returnReasoning: "never" | "own" | "required";
   /** Whether calls from other models need a stand-in for Gemini's thought signature. */
@@ -33,6 +35,7 @@ export function guessDialect(serverHost: string, model: string, preset: PresetNa
   const host = vendorHost(serverHost, preset);
   const at = (domain: RegExp) => domain.test(`.${host}`);
   const mistral = at(/\.mistral\.ai$/);
+  const mistralModel = mistral || isMistralModel(model);
   const deepseek = at(/\.deepseek\.com$/);
   const reasons = /^(?:o\d|gpt-[5-9])/.test(model);
   const current = isOpenAIHost(host) || (isAzureHost(host) && host.includes(".openai.")) || reasons;
@@ -40,7 +43,8 @@ export function guessDialect(serverHost: string, model: string, preset: PresetNa
     maxTokensField: current ? "max_completion_tokens" : "max_tokens",
     streamOptions: !mistral,
     jsonSchema: !deepseek,
-    shortCallIds: mistral || /(?:mi[sx]|code?s|devs|magis|minis|pix)tral/i.test(model),
+    shortCallIds: mistralModel,
+    strictTurns: mistralModel,
     returnReasoning: deepseek || at(/\.moonshot\.(?:ai|cn)$/) ? "required" : "own",
     signedCalls: at(/[.-](?:generativelanguage|aiplatform)\.googleapis\.com$/),
     thinkTags: !isOpenAIHost(host),
@@ -59,6 +63,7 @@ const LESSONS: readonly (readonly [subject: RegExp, complaint: RegExp, change: P
   [/stream_options/, UNKNOWN, { streamOptions: false }],
   [/response_format.{0,20}type|json_schema/i, NO_SUCH_FORMAT, { jsonSchema: false }],
   [/tool.call.id|tool_calls\S{0,6}\.id/i, /length|too long|pattern/i, { shortCallIds: true }],
+  [/\brole\b/, /role .{0,2}user.{0,2} after role .{0,2}tool|expected last role user or tool/i, { strictTurns: true }],
   [/reasoning_content/, /missing|must be passed back/i, { returnReasoning: "required" }],
   [/encrypted.content|['"`]include['"`]/i, UNKNOWN, { encryptedReasoning: false }],
   [/\breasoning(?:_content|_details)?\b/, UNKNOWN, { returnReasoning: "never" }],
@@ -78,6 +83,7 @@ export function checkDialect(dialect: Partial<Dialect> = {}): void {
     streamOptions: flag,
     jsonSchema: flag,
     shortCallIds: flag,
+    strictTurns: flag,
     returnReasoning: ["never", "own", "required"],
     signedCalls: flag,
     thinkTags: flag,

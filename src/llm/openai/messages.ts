@@ -1,5 +1,13 @@
 import { type AssistantMessage, type ChatMessage, type ContentPart, textOf } from "../../core/index.js";
-import { argumentsOf, callIds, moveToolImages, type NameMap, NO_REPLY } from "../remote/index.js";
+import {
+  argumentsOf,
+  CONTINUE,
+  callIds,
+  moveToolImages,
+  type NameMap,
+  NO_REPLY,
+  replyAfterResults,
+} from "../remote/index.js";
 import { type Carried, carriedBy } from "./carried.js";
 import type { Dialect } from "./dialect.js";
 
@@ -25,12 +33,18 @@ export function toWireMessages(messages: readonly ChatMessage[], context: CallCo
   const ids = callIds(messages, (id) => ownIds.has(id) || acceptsCallId(id, context.dialect));
   const dialect = withEvidence(context.dialect, carried);
 
-  return moveToolImages(messages).map((message) => {
+  const moved = moveToolImages(messages);
+  return (dialect.strictTurns ? inStrictTurns(moved) : moved).map((message) => {
     if (message.role === "assistant") return assistant(message, carriedBy(message, origin), dialect, names, ids);
     const content = wellFormed(message.content);
     if (message.role !== "tool") return { role: message.role, content };
     return { role: "tool", tool_call_id: ids.toWire(message.tool_call_id), content };
   });
+}
+
+function inStrictTurns(messages: readonly ChatMessage[]): ChatMessage[] {
+  const turns = replyAfterResults(messages);
+  return turns.at(-1)?.role === "assistant" ? [...turns, { role: "user", content: CONTINUE }] : turns;
 }
 
 /** A server that gave `reasoning_content` or signatures in this conversation may want them on every call in it. */

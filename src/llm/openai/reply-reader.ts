@@ -6,6 +6,7 @@ import {
   fieldsOf,
   filled,
   listOf,
+  progress,
   sourceOf,
   stringOf,
   unanswered,
@@ -48,6 +49,8 @@ export class ReplyReader {
     const choices = listOf(event.choices);
     const choice = (whole ? choices[0] : choices.find((each) => !each.index)) ?? {};
     const error = event.error || choice.error || (event.object === "error" && event);
+    const usage = readUsage(event.usage ?? fieldsOf(event.x_groq).usage ?? choice.usage);
+    if (usage) yield progress(usage);
     if (error) throw new VendorFailure(failureIn(error));
     if (whole && choices.length === 0) throw unreadable("it has no choices");
 
@@ -65,10 +68,8 @@ export class ReplyReader {
     const seed = `${this.#id} ${this.#turn}`;
     const calls = listOf(given.tool_calls).flatMap((piece) => this.#calls.read(piece, whole, seed));
     const delta = filled({ ...this.#text.read(given, whole), refusal: stringOf(given.refusal), tool_calls: calls });
-    const usage = readUsage(event.usage ?? fieldsOf(event.x_groq).usage ?? choice.usage);
-    const carries = Object.keys(delta).length > 0;
-    if (!carries && !usage) return;
-    yield { ...this.#chunk(carries ? [{ index: 0, delta, finish_reason: null }] : []), ...(usage && { usage }) };
+    if (Object.keys(delta).length === 0) return;
+    yield { ...this.#chunk([{ index: 0, delta, finish_reason: null }]), ...(usage && { usage }) };
   }
 
   /** The finish chunk, if the server finished. */

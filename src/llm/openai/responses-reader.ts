@@ -1,4 +1,4 @@
-import type { ChatCompletionChunk, ChatOptions, MessageDelta } from "../../core/index.js";
+import { type ChatCompletionChunk, type ChatOptions, type MessageDelta, parseJson } from "../../core/index.js";
 import {
   countOf,
   type Fields,
@@ -6,6 +6,7 @@ import {
   fieldsOf,
   filled,
   listOf,
+  progress,
   stringOf,
   unanswered,
   unreadable,
@@ -28,6 +29,10 @@ interface Slot {
   /** The part of the reasoning that the last piece was in. */
   part?: unknown;
 }
+
+/** A gateway may never close an item, so arguments that parse count as whole. */
+const isHalfCall = ({ item, done, sent }: Slot): boolean =>
+  item.type === "function_call" && (!done || item.status === "in_progress") && parseJson(sent.arguments) === undefined;
 
 const DELTAS: Readonly<Record<string, readonly [Channel, itemType: string] | undefined>> = {
   "response.output_text.delta": ["content", "message"],
@@ -63,6 +68,7 @@ export class ResponsesReader {
     if (type === "error") throw new VendorFailure(failureIn(event));
     const response = whole ? event : fieldsOf(event.response);
     if (!this.#head.id) this.#head = response;
+    if (response.usage) yield progress(usageOf(fieldsOf(response.usage)));
     const ended = /^response\.(completed|incomplete|failed)$/.exec(type)?.[1];
     const deltas = whole || ended ? this.#finish({ status: ended, ...response }, whole) : this.#advance(type, event);
     for (const delta of deltas) yield this.#chunk({ index: 0, delta, finish_reason: null });
@@ -76,6 +82,7 @@ export class ResponsesReader {
     const data = carry(this.#context.origin, keepItems(output));
     const delta = { ...filled({ sources: sourcesIn(items) }), ...(data && { provider_data: data }) };
     const [finish_reason, raw_finish_reason] = finishOf(this.#last, items);
+    if (finish_reason === "tool_calls" && slots.some(isHalfCall)) throw unanswered("it ended inside a tool call");
     const usage = usageOf(fieldsOf(this.#last.usage));
     yield { ...this.#chunk({ index: 0, delta, finish_reason, raw_finish_reason }), ...(usage && { usage }) };
   }

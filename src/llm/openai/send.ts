@@ -20,7 +20,9 @@ export async function send(
   signal: AbortSignal,
   headers: ServerOptions["headers"],
 ): Promise<Answer> {
-  const pending: Pending = resource.create(body as never, { signal, maxRetries: 0, headers } as never);
+  // fetch would carry any key but `authorization` along to whichever host a redirect names.
+  const options = { signal, maxRetries: 0, headers, fetchOptions: { redirect: "manual" } };
+  const pending: Pending = resource.create(body as never, options as never);
   const response = await pending.asResponse?.();
   // On a Responses body of the wrong shape the SDK throws a bare TypeError, so it is left to read only streams.
   const unread = response && !response.bodyUsed && !body.stream;

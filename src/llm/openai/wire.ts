@@ -1,7 +1,8 @@
-import type { ChatCompletion, ChatCompletionChunk, ChatMessage } from "../../core/index.js";
+import type { ChatCompletionChunk, ChatMessage } from "../../core/index.js";
 import {
+  type Chunks,
   fieldsOf,
-  joinChunks,
+  progress,
   readApiError,
   toolNames,
   unreadable,
@@ -30,9 +31,9 @@ export class OpenAIWire implements Wire {
     this.#dialect = { ...guessDialect(host, options.model, options.preset), ...options.dialect };
   }
 
-  async chat(messages: readonly ChatMessage[], options: WireOptions): Promise<ChatCompletion> {
+  async chat(messages: readonly ChatMessage[], options: WireOptions): Promise<Chunks> {
     const { data, reader } = await this.#send(messages, options, false);
-    return joinChunks(readWhole(data, reader), this.#options.preset ?? "openai");
+    return readWhole(data, reader);
   }
 
   async stream(messages: readonly ChatMessage[], options: WireOptions): Promise<AsyncIterable<ChatCompletionChunk>> {
@@ -82,6 +83,7 @@ async function* readStream({ data, response }: Answer, reader: Reader): AsyncIte
   let empty = true;
   for await (const event of data as AsyncIterable<unknown>) {
     empty = false;
+    yield progress();
     yield* reader.read(fieldsOf(event), false);
     yield* reader.end();
   }

@@ -16,6 +16,12 @@ test.each([
   [429, "Over the limit (spend_limit_reached)", "rate_limited", false],
   [429, "Too many tokens, please wait before trying again.", "rate_limited", true],
   [413, "Request too large for model m", "rate_limited", false],
+  [400, "Range of input length should be [1, 30720]", "context_overflow", false],
+  [422, "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 8193", "context_overflow", false],
+  [400, "The prompt triggered Azure OpenAI's content management policy.", "refused", false],
+  [403, 'm requires moderation on Together. Your input was flagged for "violence".', "refused", false],
+  [424, "Model produced invalid sequence as part of ToolUse.", "bad_response", true],
+  [424, "The model failed.", "unavailable", true],
   [402, "Pay first", "rate_limited", false],
   [422, "Unknown field", "invalid_request", false],
   [408, "Timed out", "unavailable", true],
@@ -24,6 +30,10 @@ test.each([
   [undefined, "Something broke", "unavailable", true],
 ])("%s %s is %s", (status, text, code, retryable) => {
   expect(classify({ status, text })).toMatchObject({ code, retryable });
+});
+
+test("a filter is known by its code alone", () => {
+  expect(classify({ status: 400, code: "content_filter", text: "No." }).code).toBe("refused");
 });
 
 test("a server may say that a retry is no use", () => {

@@ -33,6 +33,7 @@ export type FailureCode =
   | "rate_limited"
   | "context_overflow"
   | "invalid_request"
+  | "refused"
   | "unavailable"
   | "stream_interrupted"
   | "bad_response";
@@ -45,7 +46,10 @@ export interface Verdict {
 }
 
 const OVERFLOW =
-  /context_length_exceeded|maximum (?:context|prompt) length|exceeds? (?:the )?(?:available )?context (?:window|size|limit)|(?:prompt|input) (?:is )?too long|too.many.(?:prompt.|input.)?tokens|maximum number of tokens allowed|input tokens exceeded|exceeded model token limit/i;
+  /context_length_exceeded|maximum (?:context|prompt) length|exceeds? (?:the )?(?:available )?context (?:window|size|limit)|(?:prompt|input) (?:is )?too long|too.many.(?:prompt.|input.)?tokens|maximum number of tokens allowed|input tokens exceeded|exceeded model token limit|range of input length should be|tokens \+ .?max_new_tokens.? must be/i;
+const FILTERED =
+  /^(?:content_filter|content_policy_violation|data_inspection_failed) |content management policy|(?:input|prompt) was flagged|content exists risk/i;
+const MALFORMED_OUTPUT = /^(?:tool_use_failed|json_validate_failed) |model produced invalid sequence/i;
 const BAD_KEY = /api.key.(?:is.)?(?:not.valid|invalid|expired)|(?:invalid|incorrect).api.key|authentication_error/i;
 const NO_MODEL =
   /model_not_found|not_found_error|invalid.model\b|model identifier is invalid|not a valid model|model not exist/i;
@@ -69,10 +73,15 @@ export function classify(failure: Failure, midStream = false): Verdict {
 
   const said = `${code} ${failure.text}`;
   const retryable = failure.retryable ?? failure.headers?.get("x-should-retry") !== "false";
+  if (status !== undefined && status >= 300 && status < 400) {
+    const remedy = "A redirect is not followed, since the key would go with it. Set baseUrl to the final address.";
+    return { code: "bad_response", retryable: false, remedy };
+  }
   if (status === 401) return { code: "auth", retryable: false };
   if (status === 402 || NO_CREDIT.test(said)) {
     return { code: "rate_limited", retryable: false, remedy: "Add credit to the account, or raise its quota." };
   }
+  if ([400, 403, undefined].includes(status) && FILTERED.test(said)) return { code: "refused", retryable: false };
   if (status === 403) return { code: "auth", retryable: false };
   if (/request too large for/i.test(said)) {
     const remedy = "This one request is over the account's limit, so waiting cannot help. Send less.";
@@ -84,7 +93,7 @@ export function classify(failure: Failure, midStream = false): Verdict {
   if (BAD_KEY.test(said)) return { code: "auth", retryable: false };
   if (status === 404 || NO_MODEL.test(said)) return { code: "not_found", retryable: false };
   // The request was sound and the model's output was not, so another sample may do.
-  if (code === "tool_use_failed" || code === "json_validate_failed") {
+  if (MALFORMED_OUTPUT.test(said)) {
     return { code: "bad_response", retryable, remedy: "Try again, or make the schema easier to follow." };
   }
   if (status === undefined) {

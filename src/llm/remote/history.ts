@@ -11,6 +11,9 @@ import {
 /** Stands in for an empty assistant message: vendors refuse one, and some need turns to alternate. */
 export const NO_REPLY = "(no reply)";
 
+/** Follows a last message of the model's own, which vendors would refuse or take as one to complete. */
+export const CONTINUE = "(continue)";
+
 export function callsIn(messages: readonly ChatMessage[]): ToolCall[] {
   return messages.flatMap((message) => (message.role === "assistant" && message.tool_calls) || []);
 }
@@ -49,6 +52,17 @@ export function moveToolImages(messages: readonly ChatMessage[]): ChatMessage[] 
     parts = [];
   }
   return moved;
+}
+
+export const isMistralModel = (model: string): boolean => /(?:mi[sx]|code?s|devs|magis|minis|pix)tral/i.test(model);
+
+/** For Mistral's models, which refuse a user message straight after a tool's result. */
+export function replyAfterResults(messages: readonly ChatMessage[]): ChatMessage[] {
+  return messages.flatMap((message, index): ChatMessage[] =>
+    message.role === "user" && messages[index - 1]?.role === "tool"
+      ? [{ role: "assistant", content: NO_REPLY }, message]
+      : [message],
+  );
 }
 
 /** Joins the first system message, since some chat templates take only one. */

@@ -4,14 +4,23 @@ export { unreadable, VendorFailure } from "./classify.js";
 export { envHeaders, readEnv } from "./env.js";
 export { describeBody, failureIn, readApiError } from "./error-body.js";
 export { unanswered } from "./finish.js";
-export { argumentsOf, callsIn, moveToolImages, NO_REPLY, withInstruction } from "./history.js";
-export { joinChunks } from "./join-chunks.js";
+export {
+  argumentsOf,
+  CONTINUE,
+  callsIn,
+  isMistralModel,
+  moveToolImages,
+  NO_REPLY,
+  replyAfterResults,
+  withInstruction,
+} from "./history.js";
 export type { Fields } from "./loose.js";
 export { countOf, defined, fieldsOf, filled, listOf, sourceOf, stringOf } from "./loose.js";
 export type { NameMap } from "./name-map.js";
 export { callIds, outputName, toolNames } from "./name-map.js";
 export type { RemoteProviderOptions } from "./options.js";
 export { parseAddress } from "./options.js";
+export { progress } from "./progress.js";
 export { redactor, secretsIn } from "./redact.js";
 export type { BatchLimit, EmbedWire, RemoteEmbedderOptions } from "./remote-embedder.js";
 export { RemoteEmbedder } from "./remote-embedder.js";
@@ -19,4 +28,4 @@ export { RemoteProvider } from "./remote-provider.js";
 export { inexpressible, mapSchema, objectRoot } from "./schema.js";
 export { looseParameters, looseSchema, strictSchema } from "./strict-schema.js";
 export { chosenTool } from "./tool-choice.js";
-export type { Vendor, Wire, WireOptions } from "./vendor.js";
+export type { Chunks, Vendor, Wire, WireOptions } from "./vendor.js";

@@ -13,6 +13,7 @@ const WORDING: Record<FailureCode, readonly [happened: string, remedy?: string]>
   rate_limited: ["is limiting requests", "Wait and try again, or raise maxRetries."],
   context_overflow: ["was sent more than the model can read", "Shorten the history, or use a larger model."],
   invalid_request: ["cannot take the request", "Change the setting or message that it names."],
+  refused: ["filtered the prompt", "Change the task."],
   unavailable: ["is unavailable", "Try again later. If it lasts, check baseUrl and the network."],
   stream_interrupted: ["broke off its stream", "Try again."],
   bad_response: ["gave a reply that cannot be used", "Check that baseUrl is the address of the API itself."],

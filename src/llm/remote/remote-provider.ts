@@ -1,9 +1,12 @@
 import type { ChatCompletion, ChatCompletionChunk, ChatMessage, ChatOptions, LlmProvider } from "../../core/index.js";
+import { ChunkJoiner } from "../completion.js";
 import { withRetries } from "../retry.js";
+import { Bill } from "./bill.js";
 import { Connection } from "./connection.js";
 import { checkFinish } from "./finish.js";
 import type { RemoteProviderOptions } from "./options.js";
 import { StreamEnding } from "./stream-ending.js";
+import { uniqueCallIds } from "./unique-call-ids.js";
 import type { Vendor, Wire } from "./vendor.js";
 
 /** What every vendor's adapter shares, so that they all retry, stop and fail alike. */
@@ -21,17 +24,37 @@ export abstract class RemoteProvider implements LlmProvider {
   }
 
   async chat(messages: readonly ChatMessage[], options: ChatOptions = {}): Promise<ChatCompletion> {
-    return this.#connection.request(async (wire, signal) => {
-      const completion = await wire.chat(messages, { ...options, signal });
-      checkFinish(completion);
-      return completion;
-    }, options);
+    const bill = new Bill();
+    try {
+      return await this.#connection.request(async (wire, signal) => {
+        const joiner = bill.track(new ChunkJoiner());
+        for await (const chunk of await wire.chat(uniqueCallIds(messages), { ...options, signal })) joiner.add(chunk);
+        const completion = joiner.finish(this.name);
+        checkFinish(completion);
+        return bill.onReply(completion);
+      }, options);
+    } catch (error) {
+      throw bill.onError(error);
+    }
   }
 
   async *stream(messages: readonly ChatMessage[], options: ChatOptions = {}): AsyncIterable<ChatCompletionChunk> {
+    const bill = new Bill();
+    try {
+      for await (const chunk of this.#streamRetrying(messages, options, bill)) yield bill.onReply(chunk);
+    } catch (error) {
+      throw bill.onError(error);
+    }
+  }
+
+  async *#streamRetrying(
+    messages: readonly ChatMessage[],
+    options: ChatOptions,
+    bill: Bill,
+  ): AsyncIterable<ChatCompletionChunk> {
     // A chunk cannot be taken back, so only the wait for the first is retried.
     const { first, rest } = await withRetries(async () => {
-      const chunks = this.#streamOnce(messages, options);
+      const chunks = this.#streamOnce(messages, options, bill.track(new StreamEnding(this.name)));
       return { first: await chunks.next(), rest: chunks };
     }, this.#connection.retries(options));
     try {
@@ -45,10 +68,10 @@ export abstract class RemoteProvider implements LlmProvider {
   async *#streamOnce(
     messages: readonly ChatMessage[],
     options: ChatOptions,
+    ending: StreamEnding,
   ): AsyncGenerator<ChatCompletionChunk, void> {
     const attempt = this.#connection.attempt(options.signal);
     let chunks: AsyncIterator<ChatCompletionChunk> | undefined;
-    const ending = new StreamEnding(this.name);
     const unlessSettled = (thrown: unknown) => {
       // An error that the server reported, or an abort, counts even after the finish.
       if (ending.settled && this.#connection.error(thrown, true).code === "stream_interrupted") return undefined;
@@ -56,7 +79,9 @@ export abstract class RemoteProvider implements LlmProvider {
     };
     try {
       const wire = await attempt.wait(() => this.#connection.wire());
-      const opened = await attempt.wait(() => wire.stream(messages, { ...options, signal: attempt.signal }));
+      const opened = await attempt.wait(() =>
+        wire.stream(uniqueCallIds(messages), { ...options, signal: attempt.signal }),
+      );
       const source = opened[Symbol.asyncIterator]();
       chunks = source;
       while (true) {

@@ -1,4 +1,4 @@
-import { type ChatCompletionChunk, parseJson } from "../../core/index.js";
+import { type ChatCompletionChunk, parseJson, type Usage } from "../../core/index.js";
 import { ChunkJoiner } from "../completion.js";
 import { VendorFailure } from "./classify.js";
 import { checkFinish } from "./finish.js";
@@ -19,14 +19,22 @@ export class StreamEnding {
   #started = false;
   /** Set once a finish has proved early. From then on, only the end of the body says that the answer is whole. */
   #doubted = false;
+  /** Whether usage has come since the last piece of a call, as it does once a server has said everything. */
+  #tallied = false;
 
   constructor(provider: string) {
     this.#provider = provider;
   }
 
+  get usage(): Usage | undefined {
+    return this.#passed.usage;
+  }
+
   /** Whether the answer is whole, whatever becomes of the connection. */
   get settled(): boolean {
-    return this.#finish !== undefined && !this.#doubted;
+    if (!this.#finish || this.#doubted) return false;
+    // Blank arguments are either none or yet to come, and a finish alone does not say which.
+    return this.#tallied || !this.#argumentTexts().includes("");
   }
 
   /** How much longer the rest of the body is worth waiting for. */
@@ -43,13 +51,17 @@ export class StreamEnding {
       if (!this.#finish) this.#finishedAt = performance.now();
       this.#finish = chunk;
       this.#doubted ||= choice.finish_reason === "tool_calls" && this.#hasHalfCall();
-    } else if (choice || !this.#finish) {
+    } else if (choice) {
+      if (choice.delta.tool_calls) this.#tallied = false;
       this.#doubted ||= this.#finish !== undefined;
       this.#started = true;
       this.#passed.add(chunk);
       return true;
     }
-    if (chunk.usage) this.#passed.usage = chunk.usage;
+    if (chunk.usage) {
+      this.#passed.usage = chunk.usage;
+      this.#tallied = true;
+    }
     return false;
   }
 
@@ -70,7 +82,10 @@ export class StreamEnding {
   }
 
   #hasHalfCall(): boolean {
-    const texts = Array.from(this.#passed.calls.values(), (call) => call.arguments.trim());
-    return texts.some((text) => text !== "" && parseJson(text) === undefined);
+    return this.#argumentTexts().some((text) => text !== "" && parseJson(text) === undefined);
+  }
+
+  #argumentTexts(): string[] {
+    return Array.from(this.#passed.calls.values(), (call) => call.arguments.trim());
   }
 }

@@ -1,18 +1,23 @@
-import type { ChatCompletion, ChatCompletionChunk, ChatMessage, ChatOptions } from "../../core/index.js";
+import type { ChatCompletionChunk, ChatMessage, ChatOptions } from "../../core/index.js";
 import type { Failure } from "./classify.js";
 
 /** `signal` belongs to this one request and aborts when it ends, however it ends. Hand it to the SDK. */
 export type WireOptions = ChatOptions & { readonly signal: AbortSignal };
 
+export type Chunks = Iterable<ChatCompletionChunk> | AsyncIterable<ChatCompletionChunk>;
+
 /**
  * One attempt at a call, with the SDK's retries off. It may throw whatever the SDK throws, a `VendorFailure` for a
- * fault that it finds in a reply, or a `SpineError`, which reaches the caller as it is.
+ * fault that it finds in a reply, or a `SpineError`, which reaches the caller as it is. Before it throws for a reply
+ * that states usage, it gives that as `progress`.
  */
 export interface Wire {
-  chat(messages: readonly ChatMessage[], options: WireOptions): Promise<ChatCompletion>;
+  /** A whole reply, as the chunks that would have streamed it. */
+  chat(messages: readonly ChatMessage[], options: WireOptions): Promise<Chunks>;
   /**
-   * Resolves once the server has accepted the request. Leave out chunks that carry nothing, since a direct call is
-   * retried only until its first. A stream with no `finish_reason` in it fails as `stream_interrupted`.
+   * Resolves once the server has accepted the request. Give `progress` for every event, and no other chunk that
+   * carries nothing, since a direct call is retried only until its first. A stream with no `finish_reason` in it fails
+   * as `stream_interrupted`.
    *
    * Give the finish chunk as soon as the server has finished, and again, whole, whenever a later event may have changed
    * it. Only the last reaches the reader.
