@@ -10,6 +10,8 @@ const shared = {
 
 export default defineConfig({
   test: {
+    // Most tests wait on child processes and sockets, so no core is kept free.
+    maxWorkers: "100%",
     projects: [
       {
         test: {

@@ -127,7 +127,7 @@ export async function settleDoubt(
   const decision = await node.ask(`@in-doubt:${recorded.entered}`, { kind: "in_doubt", ...request });
   if ("retry" in decision) return undefined;
   if ("result" in decision) return decision;
-  throw new SpineError("tool_failed", "This was cut short and not run again, so its outcome is unknown.");
+  throw new SpineError("in_doubt", "This was cut short and not run again, so its outcome is unknown.");
 }
 
 /** Runs code that may have a side effect, between the marks that tell a resume whether its outcome is in doubt. */

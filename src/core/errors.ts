@@ -15,6 +15,7 @@ export type ErrorCode =
   | "duplicate_name"
   | "empty_response"
   | "guard_missing"
+  | "in_doubt"
   | "interrupted"
   | "invalid_arguments"
   | "invalid_config"

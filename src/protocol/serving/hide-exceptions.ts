@@ -6,7 +6,7 @@ export interface HidingOptions {
 }
 
 /** Refusals that are written for the caller. With a cause, they quote an exception. */
-const MEANT_FOR_CALLERS: readonly string[] = ["invalid_arguments", "denied", "cancelled"];
+const MEANT_FOR_CALLERS: readonly string[] = ["invalid_arguments", "denied", "in_doubt", "cancelled"];
 
 /** `thrown` as a remote caller may see it: its code, without its text. */
 export function hide(thrown: unknown, { onError }: HidingOptions, fallbackCode = "agent_failed"): SpineError {

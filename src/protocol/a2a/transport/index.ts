@@ -1,2 +1,3 @@
-export * from "./client/index.js";
-export * from "./server/index.js";
+export { a2aAgents } from "./client/index.js";
+export type { A2AHandlerOptions, ServeA2AOptions } from "./server/index.js";
+export { a2aHandler, serveA2A } from "./server/index.js";

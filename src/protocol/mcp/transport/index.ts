@@ -1,2 +1,24 @@
-export * from "./client/index.js";
-export * from "./server/index.js";
+export type {
+  McpClientOptions,
+  McpConfigOptions,
+  McpHttpClientOptions,
+  McpOAuthOptions,
+  McpStdioClientOptions,
+  McpToolsOptions,
+  RemoteMcpClient,
+} from "./client/index.js";
+export { loadMcpConfig, mcpClients, mcpTools } from "./client/index.js";
+export type {
+  McpCaller,
+  McpCompleter,
+  McpElicitation,
+  McpElicitationResult,
+  McpLogLevel,
+  McpRequestContext,
+  McpSampling,
+  McpSamplingResult,
+  McpServedPrompt,
+  McpServedResource,
+  McpServiceOptions,
+} from "./server/index.js";
+export { McpService } from "./server/index.js";
