@@ -50,7 +50,7 @@ test("a replay while the tool runs, or after it was cancelled, does not run it a
   expect((await round(server, approval)).message).toContain("already running");
   stop.abort();
   await expect.poll(async () => (await store.list())[0].busy).toBe(false);
-  expect([(await round(server, approval)).isError, ran]).toEqual([true, ["A7"]]);
+  expect([textOf(await round(server, approval)), ran]).toEqual([expect.stringContaining("outcome is unknown"), ["A7"]]);
 });
 
 test("a state fits only its caller and its call, and tells nothing of the run", async () => {
