@@ -3,6 +3,7 @@ import {
   enter,
   type HookCall,
   isPausing,
+  isSpineError,
   type Recorded,
   type RunNode,
   runHooks,
@@ -43,13 +44,23 @@ export class Pipeline {
   async run(): Promise<ToolResult> {
     const node = this.#node;
     const { id: toolCallId, input } = this.#call;
-    const checking = this.#validate(node, input);
-    const checked = checking instanceof Promise ? await checking : checking;
+    let exception: { readonly error: unknown } | undefined;
+    let checked: CheckedInput | undefined;
+    try {
+      const checking = this.#validate(node, input);
+      checked = checking instanceof Promise ? await checking : checking;
+    } catch (error) {
+      // A refusal ends the call here. An exception in the tool's own checks goes past the hooks like any other of its
+      // exceptions, since one of them may be there to keep its text from the caller.
+      if (node.hooks.tool.length === 0 || (isSpineError(error) && error.cause === undefined)) throw error;
+      exception = { error };
+    }
     if (node.hooks.tool.length === 0) return await this.#attempt(node, input, checked);
 
     const { agent, signal } = node;
     const call: HookCall = { agent, tool: this.#tool, toolCallId, input, signal, run: node };
     return await runHooks(node.hooks.tool, "tool", call, node, (final, at) => {
+      if (exception) throw exception.error;
       const rewritten = toJson(final.input, `The input that a hook gave "${this.#tool.name}"`);
       return this.#attempt(at, rewritten, undefined, final.signal === signal ? undefined : final.signal);
     });

@@ -59,9 +59,10 @@ function nestsTooDeep(value: unknown, depth: number): boolean {
   return depth >= MAX_NESTING || Object.values(value).some((member) => nestsTooDeep(member, depth + 1));
 }
 
-export function invalidArguments(tool: string, fault: string): SpineError {
+export function invalidArguments(tool: string, fault: string, cause?: unknown): SpineError {
   return new SpineError("invalid_arguments", `Invalid arguments for "${tool}": ${fault.replace(/\.$/, "")}.`, {
     context: { tool },
+    cause,
   });
 }
 
@@ -85,7 +86,7 @@ export async function checkTrait(tool: Tool, input: unknown, context: ToolContex
     verdict = await tool.validate?.(input, context);
   } catch (error) {
     if (isInterrupt(error)) throw error;
-    verdict = messageOf(error);
+    throw invalidArguments(tool.name, messageOf(error), error ?? null);
   }
   if (verdict === false) throw invalidArguments(tool.name, "the tool refused them");
   if (typeof verdict === "string" && verdict) throw invalidArguments(tool.name, verdict);

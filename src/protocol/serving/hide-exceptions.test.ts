@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { AgentTool, Coordinator, FunctionAgent, toolResult } from "../../index.js";
 import { caller, tool } from "../../runs.fixture.js";
 import { hideExceptions } from "./index.js";
@@ -8,6 +9,8 @@ const broken = new FunctionAgent("broken", secret);
 
 test.each([
   ["a tool", caller("a", [tool("t", secret)])],
+  ["a tool's validate", caller("a", [tool("t", undefined, { validate: secret })])],
+  ["a schema", caller("a", [tool("t", undefined, { parameters: z.object({}).transform(() => JSON.parse("SECRET")) })])],
   ["a guard", caller("a", [tool("t")], ["t"], { hooks: [{ name: "g", guard: secret }] })],
   ["a nested agent", caller("a", [new AgentTool(broken)], [["broken", { input: "x" }]])],
   ["a resilient member", new Coordinator([broken]).asAgent("a", "parallel", { resilient: true })],
