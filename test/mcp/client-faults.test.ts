@@ -83,20 +83,6 @@ test.skipIf(process.platform === "win32")(
   },
 );
 
-test("over 2025 stdio, a question goes to the call that asked it and never to another principal", async () => {
-  const client = odd();
-  const ask = (await mcpTools(client)).find(({ name }) => name === "ask");
-  const stop = new AbortController();
-  const silent = failureOf(client.callTool("silent", {}, { signal: stop.signal }));
-  const asking = callTool(ask, {});
-  await client.callTool("echo", { text: "a round trip" });
-  stop.abort();
-  expect([(await silent).code, (await asking).pending[0].kind]).toEqual(["cancelled", "question"]);
-
-  const calls = await Promise.all(["ann", "bob"].map((id) => callTool(ask, {}, { principal: { id, scopes: [] } })));
-  expect(calls.map(({ output }) => output.includes("cannot tell whose"))).toEqual([true, true]);
-});
-
 test("mcpTools works on the stub, and two servers can offer one name", async () => {
   const stub = new OfflineMcpStub();
   stub.registerTool({ name: "search" }, ({ q }) => `found ${q}`);

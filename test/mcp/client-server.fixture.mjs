@@ -27,6 +27,10 @@ function ask(name, method, params, { inputResponses, requestState }) {
 const TOOLS = {
   add: ({ a, b }) => ({ ...text({ sum: a + b }), structuredContent: { sum: a + b } }),
   pid: () => text(process.pid),
+  charge() {
+    log("charge");
+    return text("charged");
+  },
   fails: () => Promise.reject(new Error("It broke.")),
   async hangs(_args, request) {
     log("hangs");

@@ -1,18 +1,41 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { JsonObject } from "../../../../core/index.js";
+import { Deadline } from "./deadline.js";
 import type { LiveAsk, OpenCall } from "./open-call.js";
 import type { Ask } from "./sdk.js";
 
 /** An HTTP response is read in the context of the request that it answers. */
 const origin = /* @__PURE__ */ new AsyncLocalStorage<OpenCall | undefined>();
 
+const ENDED = "The call that this belongs to has ended.";
+const UNCERTAIN =
+  "The client cannot tell whose call this request belongs to, so it is refused: a call of another run is open, " +
+  "or was cancelled or timed out. Give each run its own MCP client, or use a server on the 2026 revision.";
+
+interface Held {
+  readonly live: LiveAsk;
+  /** The suspects' own deadlines are held, so this one ends the wait for a suspect that hangs. */
+  readonly patience: Deadline;
+  suspects: OpenCall[];
+}
+
 /**
- * Finds the call that a 2025 server's request belongs to. Over stdio nothing says, so the request is held until every
- * call that could have made it has ended, but for as many as there are requests. Those are paired in order.
+ * Finds the call that a 2025 server's request belongs to. Where the wire does not say, the request is refused unless
+ * all calls that could have made it are one run's. It is then held until those have ended, but for as many as there
+ * are requests, and these are paired in order.
  */
 export class AskRouter {
   readonly #calls = new Set<OpenCall>();
-  #held: { readonly live: LiveAsk; suspects: OpenCall[] }[] = [];
+  /** The owners of calls that were given up. A server may work on regardless, and never says when it has stopped. */
+  readonly #abandoned = new Set<string>();
+  readonly #held = new Set<Held>();
+  readonly #timeoutMs: number;
+  readonly #warn: (message: string) => void;
+
+  constructor(timeoutMs: number, warn: (message: string) => void) {
+    this.#timeoutMs = timeoutMs;
+    this.#warn = warn;
+  }
 
   within<T>(call: OpenCall | undefined, send: () => T): T {
     return call || origin.getStore() ? origin.run(call, send) : send();
@@ -22,39 +45,66 @@ export class AskRouter {
     this.#calls.add(call);
   }
 
-  remove(call: OpenCall): void {
-    this.#calls.delete(call);
+  remove(call: OpenCall, answered: boolean): void {
+    // Two owners already rule out every run, so more need not be kept.
+    if (this.#calls.delete(call) && !answered && this.#abandoned.size < 2) this.#abandoned.add(call.owner);
+    call.suspect(false);
     this.#assign();
   }
 
-  /** `undefined` when no call is in flight. */
+  progressed(call: OpenCall): void {
+    for (const { suspects, patience } of this.#held) if (suspects.includes(call)) patience.extend();
+  }
+
+  /** `undefined` when no call could have made the request. */
   route(ask: Ask, signal: AbortSignal): Promise<JsonObject> | undefined {
-    const calls = [...this.#calls];
-    if (calls.length === 0) return undefined;
     const known = origin.getStore();
-    const working = calls.filter((call) => !call.isAsking);
-    const suspects = known && this.#calls.has(known) ? [known] : working.length > 0 ? working : calls;
+    if (!known && this.#calls.size === 0 && this.#abandoned.size === 0) return undefined;
     return new Promise((resolve, reject) => {
-      this.#held.push({ live: { ask, signal, resolve, reject }, suspects });
-      this.#assign();
+      const live = { ask, signal, resolve, reject };
+      if (!known) this.#hold(live);
+      else if (this.#calls.has(known)) known.receive(live);
+      else reject(new Error(ENDED));
     });
   }
 
-  #assign(): void {
-    this.#held = this.#held.filter((held) => {
-      held.suspects = held.suspects.filter((call) => this.#calls.has(call));
-      const [only, another] = held.suspects;
-      if (!only) held.live.reject(new Error("The call that this belongs to has ended."));
-      else if (!another) only.receive(held.live);
-      return another && !held.live.signal.aborted;
-    });
-    const all = [...new Set(this.#held.flatMap(({ suspects }) => suspects))];
-    if (all.length > this.#held.length) return;
-    // A wrong guess here would show one person's question to another.
-    const shared = new Set(all.map((call) => call.principalId)).size > 1;
-    for (const [index, { live }] of this.#held.splice(0).entries()) {
-      if (shared) live.reject(new Error("The client cannot tell whose call this belongs to. Call again."));
-      else all[index % all.length]?.receive(live);
+  #hold(live: LiveAsk): void {
+    const calls = [...this.#calls];
+    // Waiting would prove nothing: a server can answer a call and leave that call's form open.
+    if (calls.length > 0 && new Set([...this.#abandoned, ...calls.map(({ owner }) => owner)]).size > 1) {
+      live.reject(new Error(UNCERTAIN));
+      this.#warn(UNCERTAIN);
+      return;
     }
+    const working = calls.filter((call) => !call.isAsking);
+    const held = { live, patience: new Deadline(), suspects: working.length > 0 ? working : calls };
+    this.#held.add(held);
+    held.patience.start(this.#timeoutMs, () => this.#assign(true));
+    live.signal.addEventListener("abort", () => this.#assign(), { once: true });
+    this.#assign();
+  }
+
+  #assign(now = false): void {
+    for (const held of this.#held) {
+      held.suspects = held.suspects.filter((call) => this.#calls.has(call) && !held.live.signal.aborted);
+      if (held.suspects.length <= 1) this.#give(held, held.suspects[0]);
+    }
+    const waiting = [...this.#held];
+    const all = new Set(waiting.flatMap(({ suspects }) => suspects));
+    if (now || all.size <= waiting.length) {
+      for (const held of waiting) {
+        const call = held.suspects.find((suspect) => all.delete(suspect));
+        this.#give(held, call ?? held.suspects[0]);
+      }
+      all.clear();
+    }
+    for (const call of this.#calls) call.suspect(all.has(call));
+  }
+
+  #give(held: Held, call: OpenCall | undefined): void {
+    this.#held.delete(held);
+    held.patience.stop();
+    if (call) call.receive(held.live);
+    else held.live.reject(new Error(ENDED));
   }
 }

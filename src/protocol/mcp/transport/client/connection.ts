@@ -3,10 +3,11 @@ import type { McpCallOptions, McpProgress, McpTool } from "../../index.js";
 import { AskRouter } from "./ask-router.js";
 import { Deadline } from "./deadline.js";
 import type { Endpoint } from "./endpoint.js";
-import { failure, lost, timedOut } from "./failures.js";
+import { expired, failure, lost, timedOut } from "./failures.js";
 import type { OpenCall } from "./open-call.js";
 import { repair } from "./repair.js";
 import type { ClientSetup, Message, Sdk, SdkClient, Transport } from "./sdk.js";
+import { refusesSession } from "./session-refusal.js";
 import { tap } from "./tap.js";
 
 export interface ConnectionSetup extends Pick<ClientSetup, "revision" | "capabilities" | "onListChanged" | "warn"> {
@@ -22,6 +23,12 @@ interface RequestOptions extends Pick<McpCallOptions, "signal" | "onProgress"> {
   readonly call?: OpenCall;
 }
 
+interface InFlight {
+  readonly scope: Scope;
+  accepted?: boolean;
+  progress(progress: McpProgress): void;
+}
+
 const PROBE_TIMEOUT_MS = 10_000;
 const FAREWELL_MS = 2000;
 
@@ -35,11 +42,15 @@ export class Connection {
   readonly #kind: Endpoint["kind"];
   readonly #setup: ConnectionSetup;
   readonly #client: SdkClient;
-  readonly #router = new AskRouter();
-  readonly #inFlight = new Map<unknown, { scope: Scope; progress(progress: McpProgress): void }>();
+  readonly #router: AskRouter;
+  readonly #inFlight = new Map<unknown, InFlight>();
   #tokens = 0;
   #ready = false;
   #checking = false;
+  /** The server has ended the session. */
+  #retired = false;
+  /** A stream broke or an answer was lost, so an accepted request may never end. */
+  #broken = false;
   #closing: Promise<void> | undefined;
 
   constructor(sdk: Sdk, transport: Transport, kind: Endpoint["kind"], setup: ConnectionSetup) {
@@ -47,6 +58,7 @@ export class Connection {
     this.#transport = transport;
     this.#kind = kind;
     this.#setup = setup;
+    this.#router = new AskRouter(setup.timeoutMs, setup.warn);
     this.#client = sdk.client({
       ...setup,
       probeTimeoutMs: kind === "stdio" ? Math.min(PROBE_TIMEOUT_MS, setup.connectTimeoutMs / 2) : undefined,
@@ -55,7 +67,12 @@ export class Connection {
   }
 
   get isLost(): boolean {
-    return this.#life.reason !== undefined;
+    return this.#retired || this.#life.reason !== undefined;
+  }
+
+  /** It takes no new request, and closes itself once each one in flight has its own answer. */
+  get isDraining(): boolean {
+    return this.#retired && !this.#closing;
   }
 
   offers(capability: string): boolean {
@@ -67,11 +84,16 @@ export class Connection {
     const transport = tap(this.#transport, this.#kind, {
       result: (method, result) => repair(method, result, this.#sdk, warn),
       notification: (message) => this.#notice(message),
-      unanswered: ({ params }) => {
-        const token = isObject(params?._meta) ? params._meta.progressToken : undefined;
-        this.#inFlight.get(token)?.scope.cancel(lost(server, "the answer was cut off"));
+      unanswered: (request) => this.#find(request)?.scope.cancel(lost(server, "the answer was cut off")),
+      accepted: (request) => {
+        const found = this.#find(request);
+        if (found) found.accepted = true;
+      },
+      undelivered: () => {
+        this.#broken = true;
       },
       error: ({ message }) => {
+        this.#broken ||= !message.includes("Error POSTing");
         // An idle 2026 connection has one stream, for list changes. Only a new connection opens it again.
         const deaf = this.#client.isModern() && this.#inFlight.size === 0 && message.startsWith("SSE stream");
         void (deaf ? this.close(lost(server, "it stopped answering")) : this.#checkAlive());
@@ -99,13 +121,16 @@ export class Connection {
   async request(method: string, params: JsonObject | undefined, options: RequestOptions): Promise<JsonObject> {
     const { server, timeoutMs } = this.#setup;
     const { signal, onProgress, tool, call } = options;
+    if (this.#retired) throw expired(server);
     const deadline = call?.deadline ?? new Deadline();
     const progressToken = ++this.#tokens;
     const asking = this.#client.isModern() ? undefined : call;
+    let answered = false;
     try {
-      return await this.#life.within(signal, (scope) => {
+      const result = await this.#life.within(signal, (scope) => {
         const progress = (update: McpProgress) => {
           deadline.extend();
+          if (asking) this.#router.progressed(asking);
           onProgress?.(update);
         };
         this.#inFlight.set(progressToken, { scope, progress });
@@ -114,12 +139,16 @@ export class Connection {
         if (asking) this.#router.add(asking);
         return this.#kind === "http" ? this.#router.within(asking, send) : send();
       });
+      answered = true;
+      return result;
     } catch (thrown) {
+      answered = this.#sdk.isRpcError(thrown) || (this.#sdk.statusOf(thrown) ?? 500) < 500;
       throw this.#failure(thrown);
     } finally {
       deadline.stop();
       this.#inFlight.delete(progressToken);
-      if (asking) this.#router.remove(asking);
+      if (asking) this.#router.remove(asking, answered);
+      this.#closeIfDrained();
     }
   }
 
@@ -142,11 +171,8 @@ export class Connection {
     const { server } = this.#setup;
     const error = failure(thrown, server, this.#sdk);
     if (this.#isExpired(thrown)) {
-      this.#retire();
-      return new SpineError("unavailable", `The MCP server "${server}" has ended this session. Call again.`, {
-        retryable: true,
-        context: { server, expired: true },
-      });
+      this.#retired = true;
+      return expired(server);
     }
     // What comes back in its place may speak another revision, or have other tools.
     const down = error.code === "unavailable" || error.code === "connection_lost";
@@ -154,14 +180,16 @@ export class Connection {
     return error;
   }
 
-  /** The specification says 404, and some servers say 400. */
   #isExpired(thrown: unknown): boolean {
-    const status = this.#transport.sessionId && this.#sdk.statusOf(thrown);
-    return status === 404 || (status === 400 && /session/i.test(String(thrown)));
+    return Boolean(this.#transport.sessionId) && refusesSession(this.#sdk.statusOf(thrown), thrown);
   }
 
-  #retire(): void {
-    void this.close(lost(this.#setup.server, "it has ended the session"));
+  #find({ params }: Message): InFlight | undefined {
+    return this.#inFlight.get(isObject(params?._meta) ? params._meta.progressToken : undefined);
+  }
+
+  #closeIfDrained(): void {
+    if (this.#retired && this.#inFlight.size === 0) void this.close(expired(this.#setup.server));
   }
 
   /** Progress is routed here because the SDK drops an update that arrives together with the result. */
@@ -180,7 +208,7 @@ export class Connection {
 
   /** When an HTTP stream breaks, the SDK leaves its request waiting. A ping tells a hiccup from a server that is gone. */
   async #checkAlive(): Promise<void> {
-    if (!this.#ready || this.#checking || this.isLost || this.#client.isModern()) return;
+    if (!this.#ready || this.#checking || this.#life.reason || this.#client.isModern()) return;
     this.#checking = true;
     try {
       // By the next turn, a request that was itself refused has said so.
@@ -192,7 +220,14 @@ export class Connection {
     } catch (thrown) {
       const { code, context } = failure(thrown, this.#setup.server, this.#sdk);
       const down = !context.status && (code === "unavailable" || code === "connection_lost");
-      if (down || this.#isExpired(thrown)) void this.close(lost(this.#setup.server, "it stopped answering"));
+      const reason = lost(this.#setup.server, "it stopped answering");
+      if (down) void this.close(reason);
+      else if (this.#isExpired(thrown)) {
+        this.#retired = true;
+        // A request that is not yet accepted will get a refusal of its own, and can then be sent again.
+        for (const { accepted, scope } of this.#inFlight.values()) if (accepted && this.#broken) scope.cancel(reason);
+        this.#closeIfDrained();
+      }
     } finally {
       this.#checking = false;
     }

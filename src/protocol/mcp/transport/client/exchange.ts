@@ -27,10 +27,13 @@ export class Exchanges {
   /** `input` is what a person is shown if the call is in doubt. */
   async complete(send: Send, input: unknown, options: McpCallOptions): Promise<JsonObject> {
     const { tool, context } = options.caller ?? {};
+    const run = context?.run as RunNode | undefined;
     // A tool of the user's may hand its own context to several MCP tools.
-    const name = (context?.run as RunNode | undefined)?.uniqueKey("mcp") ?? "mcp";
+    const name = run?.uniqueKey("mcp") ?? "mcp";
+    // Two runs may be given one runId, but never one nonce.
+    const owner = run && JSON.stringify([run.root.journal.header.nonce, run.principal?.id]);
     const begin = (more: JsonObject) => () =>
-      this.#wait(new OpenCall(context?.run.principal?.id, (call, signal) => send(more, call, signal)), options);
+      this.#wait(new OpenCall(owner, (call, signal) => send(more, call, signal)), options);
     let leg: () => Promise<Turn | null> = begin({});
     for (let round = 1; round <= MAX_ROUNDS; round++) {
       const key = `${name}:${round}`;

@@ -9,6 +9,11 @@ export function lost(server: string, why: string): SpineError {
   return new SpineError("connection_lost", message, { context: { server } });
 }
 
+export function expired(server: string): SpineError {
+  const message = `The MCP server "${server}" has ended this session. Call again.`;
+  return new SpineError("unavailable", message, { retryable: true, context: { server, expired: true } });
+}
+
 export function timedOut(server: string, option: string, ms: number): SpineError {
   const connecting = option === "connectTimeoutMs";
   const message = `The MCP server "${server}" did not answer in ${ms} ms. ${connecting ? "" : `${MAY_HAVE_RUN} `}Check it, or raise ${option}.`;

@@ -13,6 +13,8 @@ export class Link {
   readonly #endpoint: Endpoint;
   readonly #setup: ConnectionSetup;
   readonly #loadSdk: () => Promise<Sdk>;
+  /** Replaced connections whose requests still wait for their answers. */
+  readonly #draining = new Set<Connection>();
   #connection: Connection | undefined;
   #connecting: Promise<Connection> | undefined;
 
@@ -45,7 +47,7 @@ export class Link {
   async close(): Promise<void> {
     const reason = new SpineError("closed", "This MCP client is closed. Make a new one.");
     this.life.cancel(reason);
-    await this.#connection?.close(reason);
+    await Promise.all([this.#connection, ...this.#draining].map((connection) => connection?.close(reason)));
   }
 
   async #signIn(): Promise<boolean | undefined> {
@@ -66,8 +68,10 @@ export class Link {
 
   async #connect(revision = this.#setup.revision): Promise<Connection> {
     const sdk = await this.#loadSdk();
+    for (const old of this.#draining) if (!old.isDraining) this.#draining.delete(old);
+    if (this.#connection?.isDraining) this.#draining.add(this.#connection);
     // The last child is gone before the next one starts.
-    await this.#connection?.close(new SpineError("connection_lost", "The connection was replaced."));
+    else await this.#connection?.close(new SpineError("connection_lost", "The connection was replaced."));
     const transport = await this.#endpoint.open(sdk);
     if (this.life.reason) throw this.life.reason;
     const connection = new Connection(sdk, transport, this.#endpoint.kind, { ...this.#setup, revision });

@@ -20,16 +20,18 @@ export type Turn =
 export class OpenCall {
   readonly id = randomId();
   readonly deadline = new Deadline();
-  readonly principalId: string | undefined;
+  /** Equal for calls that may be shown each other's forms. A call outside any run is its own owner. */
+  readonly owner: string;
   onProgress: McpCallOptions["onProgress"];
   readonly #life = new Scope();
   readonly #asks: LiveAsk[] = [];
   readonly #outcome: Promise<JsonObject>;
   #shown: LiveAsk | undefined;
+  #suspected = false;
   #wake: (() => void) | undefined;
 
-  constructor(principalId: string | undefined, send: (call: OpenCall, signal: AbortSignal) => Promise<JsonObject>) {
-    this.principalId = principalId;
+  constructor(owner: string | undefined, send: (call: OpenCall, signal: AbortSignal) => Promise<JsonObject>) {
+    this.owner = owner ?? this.id;
     this.#outcome = send(this, this.#life.signal);
     // It may fail while its run is paused, with nobody to hear until the resume.
     this.#outcome.catch(() => {});
@@ -37,6 +39,13 @@ export class OpenCall {
 
   get isAsking(): boolean {
     return [this.#shown, ...this.#asks].some((live) => live && !live.signal.aborted);
+  }
+
+  /** While a request that may be this call's waits in the router, the delay is not the server's. */
+  suspect(suspected: boolean): void {
+    if (suspected === this.#suspected) return;
+    this.#suspected = suspected;
+    this.deadline.hold(suspected || this.isAsking);
   }
 
   receive(live: LiveAsk): void {
@@ -48,7 +57,7 @@ export class OpenCall {
   answer(answer: JsonObject): void {
     this.#shown?.resolve(answer);
     this.#shown = undefined;
-    this.deadline.hold(this.isAsking);
+    this.deadline.hold(this.#suspected || this.isAsking);
   }
 
   /** Waits for the result, or for the next thing that the server asks. */

@@ -8,6 +8,10 @@ export interface TapListeners {
   notification(message: Message): boolean;
   /** The stream that was to carry the answer to this request has ended without it. */
   unanswered(request: Message): void;
+  /** The server has taken this request in. */
+  accepted(request: Message): void;
+  /** An answer to one of the server's own requests did not reach it. */
+  undelivered(): void;
   error(error: Error): void;
   close(): void;
 }
@@ -28,13 +32,20 @@ export function tap(inner: Transport, kind: "stdio" | "http", listeners: TapList
     async send(message, options) {
       const { id, method, params } = message;
       if (method === "notifications/cancelled") waiting.delete(params?.requestId);
-      if (id === undefined || !method?.match(/^(?:tools|resources|prompts)\//)) return inner.send(message, options);
+      if (method === undefined) {
+        return inner.send(message, options).catch((error) => {
+          listeners.undelivered();
+          throw error;
+        });
+      }
+      if (id === undefined || !method.match(/^(?:tools|resources|prompts)\//)) return inner.send(message, options);
       waiting.set(id, method);
       const { requestSignal } = (options ?? {}) as { requestSignal?: AbortSignal };
       requestSignal?.addEventListener("abort", () => waiting.delete(id), { once: true });
       const onRequestStreamEnd = () => waiting.delete(id) && listeners.unanswered(message);
       try {
         await inner.send(message, { ...options, onRequestStreamEnd });
+        listeners.accepted(message);
       } catch (error) {
         waiting.delete(id);
         throw error;

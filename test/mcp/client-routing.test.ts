@@ -1,0 +1,84 @@
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { callTool, FunctionCallingAgent, ScriptedProvider } from "../../src/index.js";
+import { AskRouter } from "../../src/protocol/mcp/transport/client/ask-router.js";
+import { mcpTools } from "../../src/protocol/mcp/transport/client/index.js";
+import { OpenCall } from "../../src/protocol/mcp/transport/client/open-call.js";
+import { failureOf } from "../../src/runs.fixture.js";
+import { odd } from "./client.fixture.js";
+
+const REMEDY = "Give each run its own MCP client";
+
+describe.each(["v1", "v2"] as const)("over 2025 stdio on %s", (sdk) => {
+  async function setUp() {
+    const client = odd({ sdk });
+    const tools = Object.fromEntries((await mcpTools(client)).map((tool) => [tool.name, tool]));
+    return { client, tools, roundTrip: () => client.callTool("echo", { text: "hi" }) };
+  }
+
+  test("a form is refused while another run's call is open, and after it is cancelled", async () => {
+    const { tools, roundTrip } = await setUp();
+    const stop = new AbortController();
+    const silent = failureOf(callTool(tools.silent, {}, { signal: stop.signal }));
+    await roundTrip();
+    expect((await callTool(tools.ask, {})).output).toContain(REMEDY);
+    stop.abort();
+    await silent;
+    expect((await callTool(tools.ask, {})).output).toContain(REMEDY);
+  });
+
+  test("a paused call could have sent it too, until it is answered", async () => {
+    const { tools } = await setUp();
+    const { state, pending } = await callTool(tools.ask, {});
+    expect((await callTool(tools.ask, {})).output).toContain(REMEDY);
+    await callTool(tools.ask, {}, { resume: state, decisions: { [pending[0].id]: { answer: "Ann" } } });
+    expect((await callTool(tools.ask, {})).pending).toHaveLength(1);
+  });
+
+  test("parallel calls of one run all get a form", async () => {
+    const { tools } = await setUp();
+    const toolCalls = ["ask", "echo", "ask"].map((name) => ({ name, arguments: { text: "hi" } }));
+    const agent = new FunctionCallingAgent("a", new ScriptedProvider(() => ({ toolCalls })), [tools.ask, tools.echo]);
+    expect((await agent.step("go")).pending).toMatchObject([{ kind: "question" }, { kind: "question" }]);
+  });
+});
+
+describe("the router", () => {
+  function setUp(...owners: string[]) {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const router = new AskRouter(100, () => {});
+    const timedOut: OpenCall[] = [];
+    const calls = owners.map((owner) => {
+      const call = new OpenCall(owner, () => new Promise(() => {}));
+      call.deadline.start(100, () => timedOut.push(call));
+      router.add(call);
+      return call;
+    });
+    const ask = () => router.route({ method: "elicitation/create" }, new AbortController().signal);
+    return { router, calls, timedOut, ask };
+  }
+
+  test("holds a call's deadline while its form waits for a sibling", () => {
+    const { router, calls, timedOut, ask } = setUp("run", "run");
+    void ask();
+    for (let step = 0; step < 5; step++) {
+      vi.advanceTimersByTime(60);
+      router.progressed(calls[0]);
+    }
+    router.remove(calls[0], true);
+    expect([timedOut, calls[1].isAsking]).toEqual([[], true]);
+  });
+
+  test("does not wait for ever for a sibling that hangs", () => {
+    const { calls, timedOut, ask } = setUp("run", "run");
+    void ask();
+    vi.advanceTimersByTime(250);
+    expect([timedOut, calls[0].isAsking]).toEqual([[calls[1]], true]);
+  });
+
+  test("gives nobody a form that came on the stream of an ended call", async () => {
+    const { router, calls, ask } = setUp("alice", "bob");
+    router.remove(calls[0], true);
+    await expect(router.within(calls[0], ask)).rejects.toThrow("has ended");
+  });
+});
