@@ -1,8 +1,16 @@
 import { expect, onTestFinished, test } from "vitest";
 import { A2A_INVARIANTS, runConformance } from "../../src/conformance/index.js";
-import { A2AAgentAdapter, FunctionAgent, LlmAgent, ScriptedProvider, stream } from "../../src/index.js";
+import {
+  A2AAgentAdapter,
+  FunctionAgent,
+  InMemoryRunStore,
+  LlmAgent,
+  ScriptedProvider,
+  stream,
+} from "../../src/index.js";
 import { a2aAgents, serveA2A } from "../../src/protocol/a2a/transport/index.js";
 import { chunk, failureOf, gate, never, resuming, streaming, tokens } from "../../src/runs.fixture.js";
+import { answerOf, mounted } from "./server-calls.fixture.js";
 
 async function serve(agent, options = {}) {
   const server = await serveA2A(agent, { onError: () => {}, ...options });
@@ -56,4 +64,27 @@ test("text arrives while the remote model writes, and cancelling stops that mode
   for await (const { type } of running) if (type === "text.delta") break;
   expect(await failureOf(running.result)).toMatchObject({ code: "cancelled", result: { output: "Once upon" } });
   expect(await stopped).toBe("stopped");
+});
+
+test("a message that the server refused did not reach it", async () => {
+  const sent = a2aAgents.make(await serve(desk)).send({ parts: [{ raw: "aGk=", mediaType: "application/pdf" }] });
+  expect((await failureOf(sent)).context).toEqual({ rpcCode: -32005, reached: false });
+});
+
+test("a retry starts afresh the task that a closing server cancelled", async () => {
+  const [started, stopped, store] = [gate(), gate(), new InMemoryRunStore()];
+  let runs = 0;
+  const agent = await remote(
+    new FunctionAgent("back", (_task, { signal }) => {
+      signal.addEventListener("abort", () => stopped.open());
+      return ++runs === 1 ? (started.open() ?? never()) : "done";
+    }),
+  );
+  const first = mounted(agent, { store });
+  const { id } = await first.begin("x", { messageId: "m" });
+  await started;
+  await Promise.all([first.close(), stopped]);
+  const { say } = mounted(agent, { store });
+  await say("x", { messageId: "m" });
+  expect([answerOf(await say("yes", { taskId: id })), runs]).toEqual(["done", 2]);
 });

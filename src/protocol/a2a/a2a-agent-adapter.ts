@@ -14,7 +14,7 @@ import {
 import { decisionParts, readRequests } from "./input-required.js";
 import { textIn, toParts } from "./parts.js";
 import type { A2AAgent, A2AMessage, A2APart, A2ATask } from "./seam.js";
-import { sendOnce } from "./send-once.js";
+import { cancelledHere, sendOnce } from "./send-once.js";
 import { answerOf } from "./task-answer.js";
 
 export interface A2AAgentAdapterOptions<Context = Unchecked> extends AgentOptions<Context> {
@@ -64,10 +64,16 @@ async function converse(peer: A2AAgent, node: RunNode, first: A2AMessage): Promi
       node.transcript.partial = "";
       return answer(node, output, value);
     }
+    if (task.status.state === "canceled" && cancelledHere(node, messageId)) {
+      // Only a retry comes here, and it asks for the work, which the cancelled task will never do.
+      message = first;
+      task = undefined;
+      continue;
+    }
     if (task.status.state !== "input-required") {
       const error = failureOf(node.agent, task);
       // A task that has ended takes no message, so only a first message can be tried afresh, under a new id.
-      throw round === 0 ? node.blame(error, "id:0", key) : error;
+      throw message === first ? node.blame(error, `id:${round}`, key) : error;
     }
 
     const answered = await Promise.all(

@@ -26,18 +26,27 @@ export function pauseMessage(pending: readonly Pending[]): A2AMessage {
   return { role: "agent", parts: [{ text: lines.join("\n") }, { data: { pending: items } as JsonValue }] };
 }
 
-/** The decisions in a caller's reply. Plain text answers the first pending item. */
+/** The decisions in a caller's reply. Plain text answers the first pending item. What cannot be carried is refused. */
 export function readDecisions(parts: readonly A2APart[], [first]: readonly Pending[]): Record<string, Decision> {
-  const data = dataIn(parts);
-  if (isObject(data) && isObject(data.decisions)) return data.decisions as Record<string, Decision>;
+  const decisions = parts.map(({ data }) => (isObject(data) ? data.decisions : undefined)).find(isObject);
+  if (decisions) {
+    if (parts.length > 1) throw unfit("Send { decisions } as the only part of its message.");
+    if (Object.keys(decisions).length === 0) throw unfit("decisions is empty. Decide at least one pending item.");
+    return decisions as Record<string, Decision>;
+  }
+  if (parts.some(({ text, data }) => text === undefined && data === undefined)) {
+    throw unfit("A reply takes text and data, and no files.");
+  }
   if (!first) return {};
-  const text = textIn(parts);
+  const text = parts.map((part) => textIn([part])).join("\n");
   if (first.kind === "question") return { [first.id]: { answer: text } };
   const word = text.trim().toLowerCase();
   if (word === "no") return { [first.id]: { approved: false } };
   if (word === "yes") return { [first.id]: first.kind === "approval" ? { approved: true } : { retry: true } };
-  throw new SpineError("invalid_decision", 'This task waits for an approval. Answer "yes" or "no".');
+  throw unfit('This task waits for an approval. Answer "yes" or "no".');
 }
+
+const unfit = (message: string) => new SpineError("invalid_decision", message);
 
 export interface RemoteRequest {
   /** The peer's id for the item. A peer that asks in plain text has none. */

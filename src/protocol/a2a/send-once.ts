@@ -41,6 +41,12 @@ export function sendOnce(peer: A2AAgent, parent: RunNode, { key, message, waitin
   });
 }
 
+const cancelKey = (messageId: string | undefined) => `spineagent.a2a.cancelled:${messageId}`;
+
+/** Whether this run, in being stopped, asked the peer to cancel the task of that message. */
+export const cancelledHere = (node: RunNode, messageId: string): boolean =>
+  node.root.journal.get(cancelKey(messageId)) === true;
+
 async function deliver(peer: A2AAgent, node: RunNode, message: A2AMessage, feed: AnswerFeed) {
   const { signal } = node;
   let task: A2ATask | undefined;
@@ -49,7 +55,10 @@ async function deliver(peer: A2AAgent, node: RunNode, message: A2AMessage, feed:
     if (id !== undefined) await peer.cancel?.(id);
   };
   // The run has ended by the time that the peer replies, so there is nobody to tell of a refusal.
-  const onAbort = () => void cancel().catch(() => {});
+  const onAbort = () => {
+    node.root.journal.set(cancelKey(message.messageId), true);
+    cancel().catch(() => {});
+  };
   signal.addEventListener("abort", onAbort);
   try {
     if (!peer.stream) return await peer.send(message, { signal });

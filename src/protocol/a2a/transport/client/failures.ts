@@ -9,6 +9,9 @@ const RPC_CODES: Readonly<Record<number, ErrorCode>> = {
   [-32603]: "agent_failed",
 };
 
+/** With these, the peer turned the request down. After any other code it may have begun the work. */
+const REFUSALS = [-32700, -32600, -32601, -32602, -32001, -32002, -32003, -32004, -32005, -32007, -32008, -32009];
+
 /** With these, no connection was made, so the peer cannot have seen the request. */
 const NEVER_CONNECTED = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL|TLS/;
 
@@ -86,7 +89,8 @@ export class Failures {
 
   #ofRpc(url: URL, rpcCode: number, said: string): SpineError {
     const message = `The A2A peer at ${shown(url)} answered with error ${rpcCode}: ${this.#quote(said)}`;
-    return new SpineError(RPC_CODES[rpcCode] ?? "invalid_request", message, { context: { rpcCode } });
+    const context = { rpcCode, ...(REFUSALS.includes(rpcCode) && { reached: false }) };
+    return new SpineError(RPC_CODES[rpcCode] ?? "invalid_request", message, { context });
   }
 
   #quote(text: string): string {

@@ -50,7 +50,9 @@ async function* rejoin(rpc: Rpc, taskId: string, view: TaskView, signal: AbortSi
       if (poll >= MOST_STALE_POLLS) view.stale = false;
     } catch (thrown) {
       const error = toSpineError(thrown);
-      if (error.retryable && ++failures < MOST_FAILED_POLLS) continue;
+      // An internal error in reading a task says nothing of the task itself.
+      const mayPass = error.retryable || error.context.rpcCode === -32603;
+      if (mayPass && ++failures < MOST_FAILED_POLLS) continue;
       // Not retryable, whatever the cause: the task may still be at work.
       const message = `The A2A task was begun, but its outcome is unknown. ${error.message}`;
       throw new SpineError(error.code, message, { context: { ...error.context, reached: true, taskId } });

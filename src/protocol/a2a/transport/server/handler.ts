@@ -61,12 +61,13 @@ function makeHandler(agent: Agent, options: A2AHandlerOptions) {
     ready: () => service.ready(),
     close: () => service.close(),
     async fetch(request: Request): Promise<Response> {
+      const arrivedAt = performance.now();
       const reads = request.method === "GET" || request.method === "HEAD";
       const open = reads && new URL(request.url).pathname.endsWith(`/${CARD_PATH}`);
       const admitted = await gate.admit(request, { open });
       if (admitted instanceof Response) return admitted;
       if (open) return card(request);
-      if (request.method === "POST") return answerCall(request, admitted, { service, hiding: options });
+      if (request.method === "POST") return answerCall(request, admitted, { service, hiding: options, arrivedAt });
       const hint = `POST a JSON-RPC call here, or GET ${CARD_PATH}.`;
       return new Response(hint, reads ? { status: 404 } : { status: 405, headers: { allow: "POST" } });
     },

@@ -2,6 +2,7 @@ import { isObject } from "../../../../core/index.js";
 import { type Admitted, type HidingOptions, hide } from "../../../serving/index.js";
 import { eventStream } from "./event-stream.js";
 import { methodsFor } from "./methods.js";
+import { checkRawParams } from "./read-params.js";
 import { Refusal } from "./refusal.js";
 import { loadSdk, type Sdk } from "./sdk.js";
 import type { TaskService } from "./task-service.js";
@@ -15,11 +16,17 @@ export function versionOf({ headers, url }: Request): Version | undefined {
   return /^(1\.0|0\.3)(?:\.\d+)?$/.exec(named)?.[1] as Version | undefined;
 }
 
-/** Answers one JSON-RPC call, with JSON or a stream. */
+interface Answering {
+  readonly service: TaskService;
+  readonly hiding: HidingOptions;
+  readonly arrivedAt: number;
+}
+
+/** Answers one JSON-RPC call, with JSON or a stream. A notification is carried out, and gets no body. */
 export async function answerCall(
   request: Request,
   { body, principal }: Admitted,
-  { service, hiding }: { readonly service: TaskService; readonly hiding: HidingOptions },
+  { service, hiding, arrivedAt }: Answering,
 ): Promise<Response> {
   const version = versionOf(request);
   const parsed = parse(body);
@@ -27,19 +34,30 @@ export async function answerCall(
   const left = new AbortController();
   if (request.signal.aborted) left.abort();
   request.signal.addEventListener("abort", () => left.abort(), { once: true });
+  let notification = false;
   try {
     const call = readCall(request, parsed);
+    notification = call.id === undefined;
     if (!version) throw new Refusal("VERSION_NOT_SUPPORTED", "Send the header A2A-Version with 1.0 or 0.3.");
+    checkRawParams(call.params, version);
     const sdk = await loadSdk();
     await service.ready();
-    const outcome = await dispatch(sdk, call, { service, principal, version, signal: left.signal });
+    const outcome = await dispatch(sdk, call, { service, principal, version, signal: left.signal, arrivedAt });
+    if (notification) {
+      // A streaming method does nothing until its first event is asked for.
+      if (Symbol.asyncIterator in outcome) await (outcome as AsyncGenerator<unknown>).next();
+      left.abort();
+      return new Response(null, { status: 204 });
+    }
     if (!(Symbol.asyncIterator in outcome)) return Response.json(outcome, { headers: { "cache-control": "no-store" } });
     // The first event comes before the headers, so that a refusal is plain JSON.
     const events = outcome as AsyncGenerator<unknown>;
     return eventStream((await events.next()).value ?? null, events, () => left.abort());
   } catch (thrown) {
     const refusal = thrown instanceof Refusal ? thrown : new Refusal("INTERNAL_ERROR", hide(thrown, hiding).message);
-    return Response.json({ jsonrpc: "2.0", id, error: refusal.toWire({ withInfo: version !== "0.3" }) });
+    const status = refusal.httpStatus;
+    if (notification) return new Response(null, { status: status === 200 ? 204 : status });
+    return Response.json({ jsonrpc: "2.0", id, error: refusal.toWire({ withInfo: version !== "0.3" }) }, { status });
   }
 }
 

@@ -5,7 +5,7 @@ import { Feed } from "./feed.js";
 import { type ListQuery, listTasks } from "./list-tasks.js";
 import { readHistoryLength, readId, readMessage } from "./read-params.js";
 import { closing, Refusal } from "./refusal.js";
-import { type Sdk, toSdkEvent, toSdkTask } from "./sdk.js";
+import { restoreNulls, type Sdk, toSdkEvent, toSdkTask } from "./sdk.js";
 import { trimHistory } from "./served-task.js";
 import type { Webhook } from "./task-record.js";
 import type { TaskService } from "./task-service.js";
@@ -16,6 +16,8 @@ export interface Call {
   readonly service: TaskService;
   readonly principal: Principal | undefined;
   readonly version: Version;
+  /** By `performance.now()`. */
+  readonly arrivedAt: number;
   /** Aborts when the caller has left. The task goes on. */
   readonly signal: AbortSignal;
 }
@@ -25,7 +27,7 @@ export interface Call {
  * not used: it runs a repeated message twice, stores every chunk, and logs what tasks hold.
  * @internal
  */
-export function methodsFor(sdk: Sdk, { service, principal, version, signal }: Call): A2ARequestHandler {
+export function methodsFor(sdk: Sdk, { service, principal, version, signal, arrivedAt }: Call): A2ARequestHandler {
   const { AgentCard, ListTasksRequest, Message, TaskPushNotificationConfig: PushConfig } = sdk.types;
   const feed = new Feed(signal);
 
@@ -49,8 +51,9 @@ export function methodsFor(sdk: Sdk, { service, principal, version, signal }: Ca
   function send({ message, configuration }: SendMessageRequest) {
     const config = configuration?.taskPushNotificationConfig;
     readHistoryLength(configuration?.historyLength);
+    if (message && version === "1.0") restoreNulls(message.parts);
     const read = readMessage(message && Message.toJSON(message));
-    return service.send(principal, { message: read, webhook: config && readWebhook(config), feed });
+    return service.send(principal, { message: read, webhook: config && readWebhook(config), feed, arrivedAt });
   }
 
   async function* events(historyLength?: number): AsyncGenerator<StreamResponse, void, undefined> {

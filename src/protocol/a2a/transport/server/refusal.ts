@@ -15,9 +15,11 @@ const CODES = {
 /** An error whose text is written for the caller. No other error's text is sent. */
 export class Refusal extends Error {
   readonly reason: keyof typeof CODES;
+  readonly httpStatus: number;
 
-  constructor(reason: keyof typeof CODES, message: string) {
+  constructor(reason: keyof typeof CODES, message: string, httpStatus = 200) {
     super(message);
+    this.httpStatus = httpStatus;
     this.reason = reason;
   }
 
@@ -33,7 +35,8 @@ export function checkParams(condition: unknown, message: string): asserts condit
   if (!condition) throw new Refusal("INVALID_PARAMS", message);
 }
 
-export const closing = (): Refusal => new Refusal("INTERNAL_ERROR", "The server is closing. Try again later.");
+/** HTTP 503 tells clients and proxies that the same call may work later. */
+export const closing = (): Refusal => new Refusal("INTERNAL_ERROR", "The server is closing. Try again later.", 503);
 
 /** The same whether there is no such task or it is someone else's. */
 export const noSuchTask = (): Refusal =>

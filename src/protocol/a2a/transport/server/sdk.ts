@@ -25,8 +25,11 @@ export async function loadSdk(): Promise<Sdk> {
   }
 }
 
-/** The SDK reads `{ data: null }` as a part with nothing in it, which it then cannot write. */
-function restoreNulls(parts: readonly Part[]): void {
+/**
+ * The SDK reads `{ data: null }` as a part with nothing in it, which it then cannot write.
+ * @internal
+ */
+export function restoreNulls(parts: readonly Part[]): void {
   for (const part of parts) part.content ??= { $case: "data", value: null };
 }
 

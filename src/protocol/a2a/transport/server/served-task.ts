@@ -13,6 +13,12 @@ export class ServedTask {
   readonly journal: TaskJournal;
   /** Set while an attempt at its run is under way. */
   attempt: { readonly stop: AbortController; readonly answer: AnswerStream; over?: Promise<void> } | undefined;
+  /** When callers could first see its present status, by `performance.now()`. */
+  shownAt = 0;
+  /** Its cancellation is in the store, so it ends as cancelled whatever its run does. */
+  cancelled = false;
+  /** Settles once a cancellation that is being stored has held or failed. */
+  cancelling: Promise<unknown> | undefined;
   #record: TaskRecord;
   #size: number | undefined;
   #feeds: Feed[] = [];

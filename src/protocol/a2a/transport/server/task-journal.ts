@@ -49,6 +49,8 @@ export class TaskJournal {
   readonly #place: JournalPlace;
   readonly #turns = new Turns();
   #held: Hold | undefined;
+  /** A lease that the store failed to take back. Until it is given back, it would keep our own next claim out. */
+  #owed: Pick<Hold, "lease" | "status"> | undefined;
 
   constructor(runId: string, place: JournalPlace) {
     this.runId = runId;
@@ -107,10 +109,13 @@ export class TaskJournal {
 
   async #claim(): Promise<Hold> {
     const { store, agent, leaseMs } = this.#place;
+    await this.#giveBack();
     const status = (await store.load(this.runId))?.status ?? "failed";
     const lease = await store.claim(this.runId, { agent, leaseMs });
+    this.#owed = { lease, status };
     // Only under the lease is the length sure to stay as it is read.
     this.#held = { lease, status, length: (await store.load(this.runId))?.entries.length ?? 0 };
+    this.#owed = undefined;
     return this.#held;
   }
 
@@ -123,7 +128,13 @@ export class TaskJournal {
   async #release(status?: RunStatus): Promise<void> {
     const held = this.#held;
     this.#held = undefined;
-    // A lease that cannot be given back runs out by itself.
-    if (held) await this.#place.store.release(held.lease, status ?? held.status).catch(() => {});
+    if (held) this.#owed = { lease: held.lease, status: status ?? held.status };
+    // A lease that is never given back runs out by itself.
+    await this.#giveBack().catch(() => {});
+  }
+
+  async #giveBack(): Promise<void> {
+    if (this.#owed) await this.#place.store.release(this.#owed.lease, this.#owed.status);
+    this.#owed = undefined;
   }
 }

@@ -20,15 +20,23 @@ import { AnswerStream } from "./answer-stream.js";
 import type { A2AHandlerOptions } from "./options.js";
 import { closing } from "./refusal.js";
 import type { ServedTask } from "./served-task.js";
+import { backOff, watchForOutage } from "./store-outage.js";
 import type { Rider } from "./task-journal.js";
-import type { Note, TaskRecord } from "./task-record.js";
+import { hasEnded, type Note, type TaskRecord } from "./task-record.js";
 import type { TaskTable } from "./task-table.js";
+import { Turns } from "./turns.js";
 import type { Webhooks } from "./webhooks.js";
 import { fromAgent } from "./wire.js";
 
 const BUSY_RETRY_MS = 1000;
-const RUN_ENDINGS: Partial<Record<A2ATaskState, RunStatus>> = { canceled: "cancelled", failed: "failed" };
+const RUN_ENDINGS: Partial<Record<A2ATaskState, RunStatus>> = {
+  canceled: "cancelled",
+  failed: "failed",
+  completed: "completed",
+  "input-required": "paused",
+};
 
+type Ending = AgentResult | SpineError;
 type Step = (options: ResumeOptions) => Promise<AgentResult>;
 
 export interface RunnerParts {
@@ -43,6 +51,8 @@ export interface RunnerParts {
 export class TaskRunner {
   readonly #agent: Agent;
   readonly #parts: RunnerParts;
+  /** A cancellation and the end of an attempt take turns, so that the first to be stored stands. */
+  readonly #endings = new Turns();
   #lastAt = 0;
 
   constructor(agent: Agent, parts: RunnerParts) {
@@ -67,20 +77,40 @@ export class TaskRunner {
   /** Goes on with a task that an earlier process left working, once that one's lease has run out. */
   recover(task: ServedTask): void {
     if (task.attempt || task.record.status.state !== "working" || this.#parts.closed.aborted) return;
-    void this.#attempt(task, undefined, (options) => whenFree(() => resume(this.#agent, options), options.signal));
+    void this.#attempt(task, undefined, this.#goOn(task));
   }
 
+  /** Stops nothing until the cancellation is stored. If that fails it rejects, and the task is as it was. */
   async cancel(task: ServedTask): Promise<void> {
-    task.attempt?.stop.abort();
+    const { options, closed } = this.#parts;
+    const store = async () => {
+      if (hasEnded(task.record)) return;
+      await task.journal.write(this.#noteOf(task, cancellation()), "cancelled");
+      task.cancelled = true;
+      task.attempt?.stop.abort();
+    };
+    const storing = whenFree(() => this.#endings.take(task.id, store), closed);
+    task.cancelling = storing.catch(() => {});
+    await storing.catch((error: unknown) => {
+      throw closed.aborted ? closing() : hide(error, options, "store_failed");
+    });
     await task.attempt?.over;
-    if (task.record.status.state !== "input-required") return;
-    await this.#attempt(task, undefined, (options) =>
-      abandon(this.#agent, options).catch((error: unknown) => {
+    if (hasEnded(task.record)) return;
+    await this.#attempt(task, undefined, (given) =>
+      abandon(this.#agent, given).catch((error: unknown) => {
         // The task is over for its caller even if its run, say of an agent that has since changed, cannot be replayed.
-        hide(error, this.#parts.options);
-        throw new SpineError("cancelled", "The task was cancelled.");
+        throw hide(error, options);
       }),
     );
+  }
+
+  /** Resumes the run once it is free, but behind a cancellation that waits for the same lease. */
+  #goOn(task: ServedTask): Step {
+    return (options) =>
+      whenFree(async () => {
+        await task.cancelling;
+        return resume(this.#agent, options);
+      }, options.signal);
   }
 
   /** Resolves once the rider is stored, and rejects if the attempt ends without that: the task is then as it was. */
@@ -106,11 +136,11 @@ export class TaskRunner {
       rider?.stored();
     };
 
-    const play = async () => {
-      let ending: AgentResult | SpineError;
+    const tryStep = async (next: Step) => {
+      const outage = watchForOutage(task.journal.forAttempt(waiting && { note: waiting.note, stored }));
       try {
-        ending = await step({
-          store: task.journal.forAttempt(rider && { note: rider.note, stored }),
+        const ending: Ending = await next({
+          store: outage.store,
           runId: task.journal.runId,
           leaseMs: options.leaseMs,
           principal: task.record.principal,
@@ -120,11 +150,24 @@ export class TaskRunner {
           signal: stop.signal,
           onEvent: (event) => answer.see(event),
         });
+        return { ending, cutOff: false };
       } catch (thrown) {
-        ending = toSpineError(thrown);
+        const ending = toSpineError(thrown);
+        return { ending, cutOff: outage.caused(ending) };
+      }
+    };
+
+    const play = async () => {
+      let { ending, cutOff } = await tryStep(step);
+      // The store still has the task as working, so any server would go on with it: it has not failed.
+      for (let failures = 0; cutOff && !waiting && !task.cancelled && !closed.aborted; failures++) {
+        hide(ending, options);
+        await task.journal.release("running");
+        await backOff(failures, stop.signal);
+        if (!stop.signal.aborted) ({ ending, cutOff } = await tryStep(this.#goOn(task)));
       }
       answer.stop();
-      if (ending instanceof Error && !ending.context.abandoned && (waiting || closed.aborted)) {
+      if (ending instanceof Error && !ending.context.abandoned && !task.cancelled && (waiting || closed.aborted)) {
         // A run that the closing server stopped has lost its runner, and the next server goes on with it.
         await task.journal.release(waiting ? undefined : "running");
         if (waiting) throw ending;
@@ -135,7 +178,7 @@ export class TaskRunner {
         await task.journal.write(waiting.note);
         stored();
       }
-      await this.#conclude(task, ending, answer);
+      await this.#conclude(task, ending, answer, stop.signal);
     };
 
     const attempt: ServedTask["attempt"] = { stop, answer };
@@ -147,22 +190,37 @@ export class TaskRunner {
     return playing;
   }
 
-  async #conclude(task: ServedTask, ending: AgentResult | SpineError, answer: AnswerStream): Promise<void> {
-    const { options, table, webhooks, closed } = this.#parts;
-    const note = this.#noteOf(task, ending);
-    try {
-      // A task that is cancelled while a dead runner's lease lasts must not come back to life at the next restart.
-      await whenFree(() => task.journal.write(note, RUN_ENDINGS[note.status.state]), closed);
-    } catch (error) {
-      // The stored task is still working, so the next server must find its run.
-      await task.journal.release("running");
-      if (closed.aborted) return;
-      hide(error, options, "store_failed");
+  /** Callers hear of an ending only once it is stored. Until then the task is working. */
+  async #conclude(task: ServedTask, ending: Ending, answer: AnswerStream, stopped: AbortSignal): Promise<void> {
+    const { options, closed } = this.#parts;
+    // A failure is reported once, however often its note is written.
+    const hidden = ending instanceof Error && !task.cancelled ? hide(ending, options) : ending;
+    for (let failures = 0; ; failures++) {
+      try {
+        return await this.#endings.take(task.id, () => this.#end(task, hidden, answer));
+      } catch (error) {
+        // The stored task is still working, so the next server must find its run.
+        await task.journal.release("running");
+        if (closed.aborted) return;
+        if (toSpineError(error).code !== "run_busy") hide(error, options, "store_failed");
+        await backOff(failures, stopped);
+      }
     }
+  }
+
+  async #end(task: ServedTask, ending: Ending, answer: AnswerStream): Promise<void> {
+    const { options, table, webhooks } = this.#parts;
+    const note = this.#noteOf(task, task.cancelled ? cancellation() : ending, ending);
+    await task.journal.write(note, RUN_ENDINGS[note.status.state]).catch((error: unknown) => {
+      if (!task.cancelled) throw error;
+      // The cancellation is stored already, and this note adds only the usage.
+      hide(error, options, "store_failed");
+    });
     await task.journal.release();
     if (note.status.state !== "input-required") await table.dropJournal(task);
 
     task.apply(note);
+    task.shownAt = performance.now();
     task.attempt = undefined;
     const artifacts = note.artifacts ?? [];
     for (const artifact of artifacts) task.publish(task.chunkEvent(answer.lastChunk(artifact)));
@@ -173,7 +231,8 @@ export class TaskRunner {
     table.trim(task);
   }
 
-  #noteOf({ id, record }: ServedTask, ending: AgentResult | SpineError): Note & Pick<TaskRecord, "status"> {
+  #noteOf({ id, record }: ServedTask, ending: Ending, ran = ending): Note & Pick<TaskRecord, "status"> {
+    const usage = (ran instanceof Error ? ran.result : ran)?.usage;
     const result = ending instanceof Error ? ending.result : ending;
     const { status, artifacts } = ending instanceof Error ? this.#failure(ending) : outcomeOf(ending);
     const ids = { taskId: id, contextId: record.contextId };
@@ -181,7 +240,7 @@ export class TaskRunner {
     return {
       status: { state: status.state, at: this.now(), message },
       pending: result?.status === "paused" ? result.pending : [],
-      ...(result && { metadata: { usage: { ...result.usage } } }),
+      ...(usage && { metadata: { usage: { ...usage } } }),
       ...(result?.status === "paused" && message && { history: [message] }),
       ...(result?.ok && { artifacts, messages: result.messages }),
     };
@@ -193,6 +252,8 @@ export class TaskRunner {
     return { status: { state: "failed", message: { parts } }, artifacts: [] };
   }
 }
+
+const cancellation = () => new SpineError("cancelled", "The task was cancelled.");
 
 /** Tries `work` until no other runner holds the run. */
 async function whenFree<T>(work: () => Promise<T>, signal: AbortSignal | undefined): Promise<T> {

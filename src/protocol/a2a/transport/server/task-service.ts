@@ -26,6 +26,8 @@ export interface Sending {
   readonly message: WireMessage;
   readonly webhook: Webhook | undefined;
   readonly feed: Feed;
+  /** When its request came in, by `performance.now()`. */
+  readonly arrivedAt: number;
 }
 
 /** What callers can do with tasks. Calls about one task take turns, so no two of them start its run. */
@@ -170,7 +172,8 @@ export class TaskService {
     return task;
   }
 
-  async #continue(caller: Caller, task: ServedTask, { message, webhook, feed }: Sending): Promise<ServedTask> {
+  async #continue(caller: Caller, task: ServedTask, sending: Sending): Promise<ServedTask> {
+    const { message, webhook, feed, arrivedAt } = sending;
     const { contextId, status, history, pending = [], webhooks } = task.record;
     checkParams(
       (message.contextId ?? contextId) === contextId,
@@ -180,6 +183,10 @@ export class TaskService {
     if (status.state !== "input-required") {
       const remedy = hasEnded(task.record) ? "Leave taskId out to start another." : "Wait until it needs input.";
       throw new Refusal("UNSUPPORTED_OPERATION", `The task is ${status.state}, so it takes no message. ${remedy}`);
+    }
+    if (arrivedAt < task.shownAt) {
+      const problem = "This message came before the task asked what it asks now.";
+      throw new Refusal("UNSUPPORTED_OPERATION", `${problem} Get the task, and answer that.`);
     }
     const note: Note = {
       principal: toStore(caller),
