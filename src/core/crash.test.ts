@@ -51,7 +51,7 @@ test("any tree of agents, killed at any write, ends as if it had not been, and r
   });
   await fc.assert(property, {
     seed: Number(process.env.SPINEAGENT_SEED ?? 4),
-    numRuns: Number(process.env.SPINEAGENT_RUNS ?? 30),
+    numRuns: Number(process.env.SPINEAGENT_RUNS ?? 40),
   });
   expect(totals.crashes).toBeGreaterThan(1000);
   expect(totals.doubts).toBeGreaterThan(100);

@@ -144,10 +144,9 @@ test("a runner that loses its lease stops its tool", async () => {
 test.each([
   [1, 0, 0],
   [2, 1, 0],
-  [3, 1, 0],
-  [4, 1, 1],
+  [3, 1, 1],
+  [4, 2, 1],
   [5, 2, 1],
-  [6, 2, 1],
 ])("when write %d fails, nothing that depends on it happens", async (fatal, modelCalls, toolRuns) => {
   const send = tool("send");
   const provider = new ScriptedProvider([calls("send"), "sent"]);
@@ -157,6 +156,22 @@ test.each([
   expect(error).toMatchObject({ code: "store_failed", retryable: true, result: { status: "failed" } });
   expect([provider.requests.length, send.runs]).toEqual([modelCalls, toolRuns]);
   await expectValidHistory(error.result.messages);
+});
+
+test.each([
+  ["a listener", (look) => [{ onEvent: ({ type }) => type === "tool.start" && look() }, {}]],
+  ["a hook", (look) => [{ hooks: [{ name: "h", tool: (call, next) => look() ?? next(call) }] }, {}]],
+  ["validate", (look) => [{}, { validate: look }]],
+  ["the tool", (look) => [{}, {}, look]],
+])("a reply is stored before %s sees its call", async (_who, watching) => {
+  const at = fresh();
+  let stored;
+  const look = () => {
+    stored ??= at.store.load("r");
+  };
+  const [options, traits, run] = watching(look);
+  await caller("a", [tool("t", run, traits)]).step("go", { ...at, ...options });
+  expect((await stored).entries).toContainEqual(expect.objectContaining({ type: "done", path: "a/decide:0" }));
 });
 
 /** A run whose runner died after its innermost tool had run, before that was recorded. */

@@ -15,6 +15,8 @@ export interface EffectSpec {
   /** `false` keeps the value out of the journal, and as it is: the work runs again on a replay. */
   readonly keepValue?: boolean;
   readonly keepError?: boolean;
+  /** True for a value whose write the caller will see to before anything depends on it. */
+  readonly storedLater?: (value: never) => boolean;
 }
 
 export type EffectWork<T> = (node: RunNode, recorded: Recorded | undefined) => T | Promise<T>;
@@ -53,7 +55,7 @@ export async function runEffect<T>(parent: RunNode, path: string, spec: EffectSp
     if (spec.keepValue === false) return returned;
     const value = toJson(returned, `The result of "${path}"`);
     journal.append({ type: "done", path, t: journal.now(), value });
-    const storing = journal.flush();
+    const storing = spec.storedLater?.(value as never) ? undefined : journal.flush();
     if (storing) await storing;
     return toJson(value, path);
   } catch (error) {

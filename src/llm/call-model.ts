@@ -44,7 +44,8 @@ export interface Reply {
 
 type Request = Pick<ModelRequest, "provider" | "messages" | "options" | "stream">;
 
-const MODEL_EFFECT = { kind: "model" } as const;
+/** A reply with calls is stored by the tool pipeline, where it can share a write with the mark of its first call. */
+const MODEL_EFFECT = { kind: "model", storedLater: ({ message }: Reply) => message.tool_calls !== undefined } as const;
 
 /** Every model call of a run: journal → hooks( budget → retries( provider ) ) → record. */
 export function callModel(parent: RunNode, key: string, call: ModelCall): Promise<Reply> {

@@ -24,6 +24,13 @@ export function executeTool(parent: RunNode, key: string, call: Invocation): Pro
   call.entered = Boolean(parent.root.journal.recorded(parent.pathOf(key))?.entered);
   return runEffect(parent, parent.claim(key), spec, async (node, recorded) => {
     const { emit, trace } = node.frame.observers;
+    // The reply that asked for this call is stored with the call's mark, unless other code gets to see the call first.
+    const { validate, needsApproval } = call.tool ?? {};
+    const { tool: hooks, guards } = node.hooks;
+    const seenFirst = emit || validate || typeof needsApproval === "function" || hooks.length + guards.length > 0;
+    const storing = seenFirst ? node.root.journal.flush() : undefined;
+    if (storing) await storing;
+    if (node.scope.reason) throw node.scope.reason;
     const report = (emit || trace) && new ToolReport(node, call, recorded !== undefined);
     try {
       if (call.fault || !call.tool) throw call.fault;
