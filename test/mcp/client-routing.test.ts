@@ -15,23 +15,28 @@ describe.each(["v1", "v2"] as const)("over 2025 stdio on %s", (sdk) => {
     return { client, tools, roundTrip: () => client.callTool("echo", { text: "hi" }) };
   }
 
-  test("a form is refused while another run's call is open, and after it is cancelled", async () => {
+  const [ann, bob] = ["ann", "bob"].map((id) => ({ id, scopes: [] }));
+
+  test("a form is refused while another run's call is at work, and for other principals after it is cancelled", async () => {
     const { tools, roundTrip } = await setUp();
     const stop = new AbortController();
-    const silent = failureOf(callTool(tools.silent, {}, { signal: stop.signal }));
+    const silent = failureOf(callTool(tools.silent, {}, { signal: stop.signal, principal: ann }));
     await roundTrip();
-    expect((await callTool(tools.ask, {})).output).toContain(REMEDY);
+    expect((await callTool(tools.ask, {}, { principal: ann })).output).toContain(REMEDY);
     stop.abort();
     await silent;
-    expect((await callTool(tools.ask, {})).output).toContain(REMEDY);
+    expect((await callTool(tools.ask, {}, { principal: bob })).output).toContain(REMEDY);
+    expect((await callTool(tools.ask, {}, { principal: ann })).pending).toHaveLength(1);
   });
 
-  test("a paused call could have sent it too, until it is answered", async () => {
+  test("a paused call keeps forms from other principals until it is answered, but not from its own", async () => {
     const { tools } = await setUp();
-    const { state, pending } = await callTool(tools.ask, {});
-    expect((await callTool(tools.ask, {})).output).toContain(REMEDY);
-    await callTool(tools.ask, {}, { resume: state, decisions: { [pending[0].id]: { answer: "Ann" } } });
-    expect((await callTool(tools.ask, {})).pending).toHaveLength(1);
+    const ask = (principal, options = {}) => callTool(tools.ask, {}, { principal, ...options });
+    const paused = [await ask(ann), await ask(ann)];
+    expect((await ask(bob)).output).toContain(REMEDY);
+    for (const { state, pending } of paused)
+      await ask(ann, { resume: state, decisions: { [pending[0].id]: { answer: "Ann" } } });
+    expect((await ask(bob)).pending).toHaveLength(1);
   });
 
   test("parallel calls of one run all get a form", async () => {
@@ -49,7 +54,7 @@ describe("the router", () => {
     const router = new AskRouter(100, () => {});
     const timedOut: OpenCall[] = [];
     const calls = owners.map((owner) => {
-      const call = new OpenCall(owner, () => new Promise(() => {}));
+      const call = new OpenCall({ run: owner }, () => new Promise(() => {}));
       call.deadline.start(100, () => timedOut.push(call));
       router.add(call);
       return call;

@@ -9,8 +9,8 @@ const origin = /* @__PURE__ */ new AsyncLocalStorage<OpenCall | undefined>();
 
 const ENDED = "The call that this belongs to has ended.";
 const UNCERTAIN =
-  "The client cannot tell whose call this request belongs to, so it is refused: a call of another run is open, " +
-  "or was cancelled or timed out. Give each run its own MCP client, or use a server on the 2026 revision.";
+  "The client cannot tell whose call this request belongs to, so it is refused: another run's call is at work, " +
+  "or another principal's is paused or was given up. Give each run its own MCP client, or use a server on the 2026 revision.";
 
 interface Held {
   readonly live: LiveAsk;
@@ -21,13 +21,13 @@ interface Held {
 
 /**
  * Finds the call that a 2025 server's request belongs to. Where the wire does not say, the request is refused unless
- * all calls that could have made it are one run's. It is then held until those have ended, but for as many as there
+ * the calls at work are one run's, and those that are paused or given up have that run's principal. It is then held until those have ended, but for as many as there
  * are requests, and these are paired in order.
  */
 export class AskRouter {
   readonly #calls = new Set<OpenCall>();
-  /** The owners of calls that were given up. A server may work on regardless, and never says when it has stopped. */
-  readonly #abandoned = new Set<string>();
+  /** The principals of calls that were given up. A server may work on regardless, and never says when it has stopped. */
+  readonly #abandoned = new Set<string | undefined>();
   readonly #held = new Set<Held>();
   readonly #timeoutMs: number;
   readonly #warn: (message: string) => void;
@@ -46,8 +46,8 @@ export class AskRouter {
   }
 
   remove(call: OpenCall, answered: boolean): void {
-    // Two owners already rule out every run, so more need not be kept.
-    if (this.#calls.delete(call) && !answered && this.#abandoned.size < 2) this.#abandoned.add(call.owner);
+    // Two principals already rule out every run, so more need not be kept.
+    if (this.#calls.delete(call) && !answered && this.#abandoned.size < 2) this.#abandoned.add(call.principal);
     call.suspect(false);
     this.#assign();
   }
@@ -70,14 +70,16 @@ export class AskRouter {
 
   #hold(live: LiveAsk): void {
     const calls = [...this.#calls];
+    const working = calls.filter((call) => !call.isAsking);
+    const suspects = working.length > 0 ? working : calls;
+    const principals = new Set([...this.#abandoned, ...calls.map(({ principal }) => principal)]);
     // Waiting would prove nothing: a server can answer a call and leave that call's form open.
-    if (calls.length > 0 && new Set([...this.#abandoned, ...calls.map(({ owner }) => owner)]).size > 1) {
+    if (calls.length > 0 && (principals.size > 1 || new Set(suspects.map(({ run }) => run)).size > 1)) {
       live.reject(new Error(UNCERTAIN));
       this.#warn(UNCERTAIN);
       return;
     }
-    const working = calls.filter((call) => !call.isAsking);
-    const held = { live, patience: new Deadline(), suspects: working.length > 0 ? working : calls };
+    const held = { live, patience: new Deadline(), suspects };
     this.#held.add(held);
     held.patience.start(this.#timeoutMs, () => this.#assign(true));
     live.signal.addEventListener("abort", () => this.#assign(), { once: true });

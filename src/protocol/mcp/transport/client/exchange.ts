@@ -31,7 +31,7 @@ export class Exchanges {
     // A tool of the user's may hand its own context to several MCP tools.
     const name = run?.uniqueKey("mcp") ?? "mcp";
     // Two runs may be given one runId, but never one nonce.
-    const owner = run && JSON.stringify([run.root.journal.header.nonce, run.principal?.id]);
+    const owner = { run: run?.root.journal.header.nonce, principal: run?.principal?.id };
     const begin = (more: JsonObject) => () =>
       this.#wait(new OpenCall(owner, (call, signal) => send(more, call, signal)), options);
     let leg: () => Promise<Turn | null> = begin({});

@@ -20,8 +20,9 @@ export type Turn =
 export class OpenCall {
   readonly id = randomId();
   readonly deadline = new Deadline();
-  /** Equal for calls that may be shown each other's forms. A call outside any run is its own owner. */
-  readonly owner: string;
+  /** A call outside any run counts as a run of its own. */
+  readonly run: string;
+  readonly principal: string | undefined;
   onProgress: McpCallOptions["onProgress"];
   readonly #life = new Scope();
   readonly #asks: LiveAsk[] = [];
@@ -30,8 +31,12 @@ export class OpenCall {
   #suspected = false;
   #wake: (() => void) | undefined;
 
-  constructor(owner: string | undefined, send: (call: OpenCall, signal: AbortSignal) => Promise<JsonObject>) {
-    this.owner = owner ?? this.id;
+  constructor(
+    owner: { readonly run?: string; readonly principal?: string },
+    send: (call: OpenCall, signal: AbortSignal) => Promise<JsonObject>,
+  ) {
+    this.run = owner.run ?? this.id;
+    this.principal = owner.principal;
     this.#outcome = send(this, this.#life.signal);
     // It may fail while its run is paused, with nobody to hear until the resume.
     this.#outcome.catch(() => {});
