@@ -73,9 +73,23 @@ const client = mcpClients.make("http", {
   sdk: process.argv.at(-2),
   oauth: scenario.startsWith("auth/") ? await oauth() : undefined,
 });
+/** Loads a skill and then its other files. A tampered one must be refused, and as that. */
+async function useSkills() {
+  const [skill] = await client.listSkills();
+  if (scenario.endsWith("no-prefetch")) return;
+  try {
+    await client.readSkill(skill);
+    for (const { uri } of skill.resources) await client.readSkill(skill, uri);
+  } catch (error) {
+    if (!scenario.endsWith(error.context.reason)) throw error;
+  }
+}
+
 try {
   const tools = await mcpTools(client);
-  if (context.toolCalls) for (const call of context.toolCalls) await client.callToolResult(call.name, call.arguments);
+  if (scenario.startsWith("sep-2640")) await useSkills();
+  else if (context.toolCalls)
+    for (const call of context.toolCalls) await client.callToolResult(call.name, call.arguments);
   else if (scenario === "json-schema-2020-12-preservation") {
     const { parameters: schema } = tools.find(({ name }) => name !== "json_schema_echo");
     await client.callToolResult("json_schema_echo", { schema });

@@ -8,8 +8,11 @@ const SUITE = here("../../node_modules/@modelcontextprotocol/conformance/dist/in
 /** It measures a delay, so it runs alone and not among the others. */
 const TIMED = "sse-retry";
 
-/** Neither revision lists the last two. Nor the four of sep-2640, which are not run: we have no skills extension. */
+/** Neither revision lists the last two. */
 const ALONE = [TIMED, "auth/2025-03-26-oauth-metadata-backcompat", "auth/2025-03-26-oauth-endpoint-fallback"];
+
+/** The skills extension, which no revision lists and the v1 SDK does not have. */
+const SKILLS = ["no-prefetch", "verify-digest", "verify-size", "verify-frontmatter"];
 
 const V1_FAILURES = {
   "auth/dpop": "The v1 SDK has no DPoP.",
@@ -53,5 +56,10 @@ describe.skipIf(!NODE24)("the official conformance suite", { timeout: 300_000 },
   )("passes %s on %s", async (scenario, sdk) => {
     const { ok, output } = await suite(sdk, "--scenario", scenario);
     expect(ok, output).toBe(true);
+  });
+
+  test.each(SKILLS)("passes the skills scenario %s on v2", async (name) => {
+    const { ok, output } = await suite("v2", "--scenario", `sep-2640-client-${name}`);
+    expect([ok, /Passed: 1\/1/.test(output)], output).toEqual([true, true]);
   });
 });

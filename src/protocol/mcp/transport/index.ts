@@ -3,6 +3,7 @@ export type {
   McpConfigOptions,
   McpHttpClientOptions,
   McpOAuthOptions,
+  McpSkill,
   McpStdioClientOptions,
   McpToolsOptions,
   RemoteMcpClient,

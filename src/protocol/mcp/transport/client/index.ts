@@ -4,4 +4,4 @@ export type { McpToolsOptions } from "./mcp-tools.js";
 export { mcpTools } from "./mcp-tools.js";
 export type { McpClientOptions, McpHttpClientOptions, McpOAuthOptions, McpStdioClientOptions } from "./options.js";
 export { mcpClients } from "./registry.js";
-export type { RemoteMcpClient } from "./remote-seam.js";
+export type { McpSkill, RemoteMcpClient } from "./remote-seam.js";

@@ -8,7 +8,8 @@ import { Exchanges, type Send } from "./exchange.js";
 import { Link } from "./link.js";
 import { loadSdk } from "./load-sdk.js";
 import type { McpClientOptions } from "./options.js";
-import type { PromptResult, RemoteMcpClient } from "./remote-seam.js";
+import type { McpSkill, PromptResult, RemoteMcpClient } from "./remote-seam.js";
+import { LIST_SKILLS, READ_SKILL } from "./skills.js";
 
 const MAX_PAGES = 1000;
 const NAMES_SHOWN = 20;
@@ -71,6 +72,15 @@ export class RemoteClient implements RemoteMcpClient {
 
   async readResource(uri: string, options: McpCallOptions = {}): Promise<Items<"readResource">> {
     return (await this.#get("resources/read", { uri }, options)).contents as unknown as Items<"readResource">;
+  }
+
+  async listSkills({ signal }: McpCallOptions = {}): Promise<McpSkill[]> {
+    return (await this.#get(LIST_SKILLS, {}, { signal })).skills as unknown as McpSkill[];
+  }
+
+  async readSkill(skill: McpSkill, path?: string, { signal }: McpCallOptions = {}): Promise<Items<"readSkill">> {
+    const params = { skill: toJson(skill, "A skill") as unknown as JsonObject, path };
+    return (await this.#get(READ_SKILL, params, { signal })) as unknown as Items<"readSkill">;
   }
 
   listPrompts(options?: McpCallOptions): Promise<Items<"listPrompts">> {

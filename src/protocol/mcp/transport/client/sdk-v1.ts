@@ -1,5 +1,6 @@
 import { type JsonObject, missingDependency } from "../../../../core/index.js";
 import { CLIENT_INFO, listChangedOption, NO_TIMEOUT, NO_VALIDATOR, type Sdk, type Transport } from "./sdk.js";
+import { isSkillsMethod, skillsNeedV2 } from "./skills.js";
 
 async function importPeer() {
   try {
@@ -42,6 +43,7 @@ export async function loadV1(): Promise<Sdk> {
         isModern: () => false,
         offers: (capability) => capability in (client.getServerCapabilities() ?? {}),
         request(method, params, signal): Promise<JsonObject> {
+          if (isSkillsMethod(method)) return Promise.reject(skillsNeedV2());
           const schema = (results[method] ?? types.ResultSchema) as typeof types.ResultSchema;
           return client.request({ method, params }, schema, { signal, timeout: NO_TIMEOUT }) as Promise<JsonObject>;
         },

@@ -1,5 +1,6 @@
 import { type JsonObject, missingDependency } from "../../../../core/index.js";
 import { CLIENT_INFO, listChangedOption, NO_TIMEOUT, NO_VALIDATOR, type Sdk, type Transport } from "./sdk.js";
+import { isSkillsMethod, requestSkills } from "./skills.js";
 
 const MODES = { auto: "auto", 2025: "legacy", 2026: { pin: "2026-07-28" } } as const;
 
@@ -35,6 +36,8 @@ export async function loadV2(): Promise<Sdk> {
         isModern: () => client.getProtocolEra() === "modern",
         offers: (capability) => capability in (client.getServerCapabilities() ?? {}),
         async request(method, params, signal, tool) {
+          if (isSkillsMethod(method))
+            return requestSkills(client, method, params ?? {}, { signal, timeout: NO_TIMEOUT });
           const options = { signal, timeout: NO_TIMEOUT, allowInputRequired: true };
           // These two methods, unlike a bare request, mirror arguments into headers as 2026 demands.
           if (method === "tools/list")
