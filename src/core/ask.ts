@@ -3,16 +3,14 @@ import { diverged } from "./effect.js";
 import { interrupt } from "./errors.js";
 import { hashOf } from "./hash.js";
 import { isObject, toJson } from "./json.js";
-import type { AskRequest, Decision, Pending } from "./pending.js";
+import { type AskRequest, type Decision, PENDING_KINDS, type Pending } from "./pending.js";
 import type { RunNode } from "./run-node.js";
-
-const KINDS = ["question", "approval", "in_doubt"];
 
 /** Gives the recorded decision or, with none, leaves a pending item on the node's scope and rejects. */
 export async function ask(node: RunNode, key: string, request: string | AskRequest): Promise<Decision> {
   const full = (isObject(request) && "input" in request ? request : { input: request }) as AskRequest;
   const { kind = "question", tool, toolCallId, input } = full;
-  checkConfig(KINDS.includes(kind), `run.ask: kind must be one of ${KINDS.join(", ")}.`);
+  checkConfig(PENDING_KINDS.includes(kind), `run.ask: kind must be one of ${PENDING_KINDS.join(", ")}.`);
   const path = node.claim(key);
   const { journal } = node.root;
   const recorded = journal.recorded(path);

@@ -19,11 +19,10 @@ export {
   checkProvider,
   checkSpelling,
   isAgent,
-  isProvider,
   isTool,
 } from "./checks.js";
 export { diverged, enter, isPausing, runEffect, settleDoubt, underSignal } from "./effect.js";
-export type { ErrorCode, ErrorInfo, SpineErrorOptions } from "./errors.js";
+export type { ErrorCode, ErrorInfo } from "./errors.js";
 export {
   cancelled,
   errorFromInfo,
@@ -39,7 +38,7 @@ export { Hash, hashOf, randomId } from "./hash.js";
 export { checkHooks, runHooks } from "./hook-chain.js";
 export type { GuardVerdict, Hook, HookCall, HookStep, ModelRequest, Next } from "./hooks.js";
 export { InMemoryRunStore } from "./in-memory-run-store.js";
-export { checkStepOptions, isContentPart } from "./input.js";
+export { checkStepOptions, isContentPart, ROLES } from "./input.js";
 export type { RunState } from "./journal-entry.js";
 export type { JsonObject, JsonSchema, JsonValue } from "./json.js";
 export { isObject, parseJson, toJson, toText } from "./json.js";
@@ -49,17 +48,15 @@ export type {
   ContentPart,
   ImagePart,
   Source,
-  SystemMessage,
   Task,
-  TextPart,
   ToolCall,
   ToolMessage,
-  UserMessage,
 } from "./messages.js";
 export { isAppendOnly, markAppendOnly, textOf } from "./messages.js";
 export type { Spend } from "./meter.js";
 export { missingDependency } from "./peer.js";
 export type { Approval, AskRequest, Decision, Pending } from "./pending.js";
+export { PENDING_KINDS } from "./pending.js";
 export type { Performer } from "./performer.js";
 export { anyAgent, ownAgent, reportUsage } from "./performer.js";
 export type {
@@ -71,18 +68,17 @@ export type {
   MessageDelta,
   ResponseFormat,
   ToolCallDelta,
-  ToolChoice,
   ToolDefinition,
 } from "./provider.js";
 export type { Recorded } from "./recording.js";
 export { pathsUp, Recording } from "./recording.js";
-export type { Factory, FactoryOptions } from "./registry.js";
+export type { Factory } from "./registry.js";
 export { Registry } from "./registry.js";
 export type { Outcome } from "./results.js";
 export { fieldsSoFar } from "./results.js";
 export type { ResumeOptions } from "./resume.js";
 export { abandon, resume } from "./resume.js";
-export type { EffectOptions, MapOptions, NestedStepOptions, Run, RunVariables, Settled } from "./run.js";
+export type { MapOptions, NestedStepOptions, Run, Settled } from "./run.js";
 export type { Frame, RunNode } from "./run-node.js";
 export type { Lease, RunFilter, RunStatus, RunStore, RunSummary, StoredRun } from "./run-store.js";
 export { leaseLost, RUN_STATUSES, readFilter, runBusy } from "./run-store.js";
@@ -90,10 +86,10 @@ export { Scope } from "./scope.js";
 export { Span } from "./span.js";
 export { startStep } from "./start.js";
 export { nestStep } from "./step.js";
-export { loadRun, noSuchRun, storeFailed } from "./store-calls.js";
+export { loadRun, storeFailed } from "./store-calls.js";
 export type { RunStream } from "./stream.js";
 export { stream } from "./stream.js";
-export { sleep } from "./timer.js";
+export { LONGEST_MS, sleep } from "./timer.js";
 export type { Tool, ToolContext, ToolResult, ToolTraits } from "./tool.js";
 export type { TraceEvent, TraceSink } from "./trace.js";
 export { InProcessPrivacyTraceSink, traceSinks } from "./trace.js";

@@ -54,7 +54,7 @@ export function checkStepOptions(options: StepOptions): void {
   checkConfig(!principal || typeof principal.id === "string", "principal must be { id, scopes }, with a string id.");
 }
 
-const ROLES = ["system", "user", "assistant", "tool"];
+export const ROLES = ["system", "user", "assistant", "tool"];
 
 /** Checks what a step is given, and returns the task. */
 export function checkTask(task: Task, history: readonly ChatMessage[] | undefined): Task {

@@ -13,6 +13,8 @@ export interface Pending {
   readonly input: unknown;
 }
 
+export const PENDING_KINDS: readonly unknown[] = ["question", "approval", "in_doubt"] satisfies Pending["kind"][];
+
 export type Approval = { readonly approved: boolean; readonly reason?: string };
 
 /**

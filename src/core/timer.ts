@@ -1,7 +1,7 @@
 import { cancelled, throwIfAborted } from "./errors.js";
 
 /** A longer delay makes `setTimeout` fire at once. */
-const LONGEST_MS = 2 ** 31 - 1;
+export const LONGEST_MS = 2 ** 31 - 1;
 
 /** Calls `fire` after `ms`, however long that is. Returns what stops it. */
 export function startTimer(ms: number, fire: () => void, { keepAlive = true } = {}): () => void {

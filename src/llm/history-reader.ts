@@ -1,4 +1,4 @@
-import { type ChatMessage, Hash, isAppendOnly, SpineError, textOf } from "../core/index.js";
+import { type ChatMessage, Hash, isAppendOnly, ROLES, SpineError, textOf } from "../core/index.js";
 
 const readers = /* @__PURE__ */ new WeakMap<readonly ChatMessage[], HistoryReader>();
 
@@ -35,7 +35,7 @@ export class HistoryReader {
   }
 
   #add(message: ChatMessage): void {
-    if (!["system", "user", "assistant", "tool"].includes(message?.role)) {
+    if (!ROLES.includes(message?.role)) {
       throw invalid(`message ${this.#count} needs a role of system, user, assistant or tool`);
     }
     if (message.role !== "tool") this.#checkAnswered();

@@ -1,8 +1,5 @@
-import { Scope, SpineError } from "../../core/index.js";
+import { LONGEST_MS, Scope, SpineError } from "../../core/index.js";
 import { VendorFailure } from "./classify.js";
-
-/** A longer delay makes `setTimeout` fire at once. An SDK's own time limit is set to it, since `Attempt` keeps the time. */
-export const LONGEST_MS = 2 ** 31 - 1;
 
 /**
  * The lifetime of one request. SDKs differ in what an abort does (some end the stream as if it were whole) and in

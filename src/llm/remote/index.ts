@@ -1,4 +1,5 @@
-export { LONGEST_MS } from "./attempt.js";
+// An SDK's own time limit is set to this, since `Attempt` keeps the time.
+export { LONGEST_MS } from "../../core/index.js";
 export type { Failure } from "./classify.js";
 export { unreadable, VendorFailure } from "./classify.js";
 export { envHeaders, readEnv } from "./env.js";

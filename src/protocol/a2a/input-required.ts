@@ -3,6 +3,7 @@ import {
   type Decision,
   isObject,
   type JsonValue,
+  PENDING_KINDS,
   type Pending,
   SpineError,
   toText,
@@ -54,14 +55,12 @@ export interface RemoteRequest {
   readonly request: AskRequest;
 }
 
-const KINDS: readonly unknown[] = ["approval", "question", "in_doubt"];
-
 /** What a peer's "input required" asks for. */
 export function readRequests({ parts = [] }: Partial<A2AMessage> = {}): RemoteRequest[] {
   const data = dataIn(parts);
   const items: unknown[] = isObject(data) && Array.isArray(data.pending) ? data.pending : [];
   const isItem = (item: unknown): item is Pending =>
-    isObject(item) && typeof item.id === "string" && KINDS.includes(item.kind);
+    isObject(item) && typeof item.id === "string" && PENDING_KINDS.includes(item.kind);
   if (items.length === 0 || !items.every(isItem)) {
     const text = textIn(parts);
     const input = parts.every((part) => part.text !== undefined) ? text : { text, parts };

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../../../core/index.js";
+import { LONGEST_MS } from "../../../../core/index.js";
 import type { McpTool } from "../../index.js";
 import type { MachineOptions, McpClientOptions } from "./options.js";
 
@@ -83,7 +84,7 @@ export interface Sdk {
 export const CLIENT_INFO = { name: "spineagent", version: "1" };
 
 /** The deadlines are ours. An SDK given `Infinity` would time out at once. */
-export const NO_TIMEOUT = 2 ** 31 - 1;
+export const NO_TIMEOUT = LONGEST_MS;
 
 /** Results are checked here and not by the SDK, where one schema that does not compile fails a whole list. */
 export const NO_VALIDATOR = {

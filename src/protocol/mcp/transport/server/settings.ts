@@ -1,4 +1,4 @@
-import { checkConfig, checkCount, checkHooks, checkSpelling } from "../../../../core/index.js";
+import { checkConfig, checkCount, checkHooks, checkSpelling, LONGEST_MS } from "../../../../core/index.js";
 import type { McpServiceOptions } from "./api.js";
 
 const OPTIONS = [
@@ -13,8 +13,6 @@ const MISPLACED = {
   host: "listen({ host })",
 };
 
-/** A timer with a longer delay fires at once. */
-const LONGEST_MS = 2 ** 31 - 1;
 const checkDelay = (ms: number, option: string) => Math.min(checkCount(ms, option, 1), LONGEST_MS);
 
 /** Checks a server's options, and gives its limits with their defaults. */
